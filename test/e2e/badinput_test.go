@@ -65,13 +65,29 @@ func TestPromise6PendingCheckStartsNothing(t *testing.T) {
 		".terraform.lock.hcl",
 		strings.Replace(s.Read(".terraform.lock.hcl"), "hashes = [", `hashes = ["`+hash+`",`, 1),
 	)
+	// The engine could apply this plan without a call to the provider.
+	s.Write("builtin.tf", `resource "terraform_data" "b" {}`)
+	s.Guarded("plan", "-target=terraform_data.b", "-out=saved").OK()
 	s.Guarded("plan").OK()
 	s.must(os.Remove(s.Path("started")))
 
 	s.must(os.WriteFile(filepath.Join(s.packageDir(), "added"), nil, 0o644))
-	got := s.Guarded("plan", "-out=p").Exits(1).Says("does not match any of the checksums")
-	if s.has("started") || s.has("p") || got.Stdout != "" || strings.Count(got.Stderr, "\n") != 1 {
-		t.Errorf("started: %v, planned: %v, in\n%s", s.has("started"), s.has("p"), got)
+	for _, args := range [][]string{
+		{"plan", "-out=p"},
+		{"apply", "-auto-approve"},
+		{"apply", "-auto-approve", "-target=terraform_data.b"},
+		{"apply", "saved"},
+		{"destroy", "-auto-approve"},
+	} {
+		got := s.Guarded(args...).Exits(1).Says("does not match any of the checksums")
+		if got.Stdout != "" || strings.Count(got.Stderr, "\n") != 1 {
+			t.Errorf("want that message alone, but %s", got)
+		}
+		for _, trace := range []string{"started", "p", "terraform.tfstate"} {
+			if s.has(trace) {
+				t.Errorf("%s left %s behind", args, trace)
+			}
+		}
 	}
 }
 

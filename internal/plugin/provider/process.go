@@ -30,6 +30,9 @@ var Handshake = plugin.HandshakeConfig{
 // Command says how to start a provider.
 type Command struct {
 	Path string
+	// Verified waits for the binary to be checked, which is not run unless it returns nil. It may be
+	// nil itself, if the check has been made.
+	Verified func() error
 	// Env is the whole environment; nothing is inherited.
 	Env []string
 	// Dir is the working directory, by default the current one.
@@ -114,7 +117,11 @@ func (p *Process) clientConfig(command Command) *plugin.ClientConfig {
 		RunnerFunc: func(_ hclog.Logger, handshake *exec.Cmd, _ string) (runner.Runner, error) {
 			p.child.cmd.Env = slices.Concat(p.child.cmd.Env, handshake.Env)
 			p.child.cmd.Stdin = handshake.Stdin
-			return p.child, nil
+			if command.Verified == nil {
+				return p.child, nil
+			}
+			// Waiting only here lets go-plugin make its certificate while the check is under way.
+			return p.child, command.Verified()
 		},
 		SkipHostEnv:      true,
 		AutoMTLS:         true,

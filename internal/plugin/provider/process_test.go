@@ -101,6 +101,23 @@ func TestFailedStartSaysWhy(t *testing.T) {
 	}
 }
 
+func TestBinaryIsNotRunUnlessItsCheckPasses(t *testing.T) {
+	t.Parallel()
+	p := fake.New(t, 6, fake.Ordinary)
+	mismatch := errors.New("another checksum")
+	p.Command.Verified = func() error { return mismatch }
+	if _, err := provider.Start(t.Context(), p.Command); !errors.Is(err, mismatch) {
+		t.Errorf("got %v, want the check's error", err)
+	}
+	if started := p.Noted("start"); len(started) > 0 {
+		t.Errorf("started %v", started)
+	}
+	checkNothingLeft(t, p)
+
+	p.Command.Verified = func() error { return nil }
+	instruct(t, start(t, p), "")
+}
+
 func TestCancellingMattersOnlyDuringTheStart(t *testing.T) {
 	t.Parallel()
 	p := fake.New(t, 6, fake.Ordinary)

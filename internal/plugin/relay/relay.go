@@ -30,9 +30,6 @@ type Options struct {
 	// Source is the provider's full source address.
 	Source  string
 	Command provider.Command
-	// Verified waits for the binary to be checked. No process is started unless
-	// it returns nil. It may be nil itself, if the check has been made.
-	Verified func() error
 	// Cache keeps the provider's schemas between runs. The zero value keeps nothing.
 	Cache Cache
 	// Configurations is how many configurations of this provider one graph walk

@@ -92,7 +92,7 @@ func (r *Relay) launch(configure provider.ConfigureRequest) *slot {
 	needsSchemaCall := r.schemas != nil && !r.schemas.CallOptional()
 	r.background.Go(func() {
 		defer close(s.ready)
-		s.process, s.err = r.start()
+		s.process, s.err = provider.Start(r.lifetime, r.options.Command)
 		if s.err == nil {
 			r.background.Go(func() { r.reap(s) })
 			s.err = prepare(r.lifetime, s.process, needsSchemaCall, configure)
@@ -104,16 +104,6 @@ func (r *Relay) launch(configure provider.ConfigureRequest) *slot {
 		}
 	})
 	return s
-}
-
-// start runs the provider's binary, once it has been verified.
-func (r *Relay) start() (*provider.Process, error) {
-	if r.options.Verified != nil {
-		if err := r.options.Verified(); err != nil {
-			return nil, err
-		}
-	}
-	return provider.Start(r.lifetime, r.options.Command)
 }
 
 // prepare makes the calls that the engine believes a process to have had.

@@ -44,10 +44,9 @@ func (s *Session) startRelays() error {
 				Source: p.Source,
 				Command: provider.Command{
 					Path: p.Executable, Env: env, Dir: s.Workdir.Dir, SocketDir: s.dir, Log: log,
-					Group: s.Worker.ProviderGroup(),
+					Group: s.Worker.ProviderGroup(), Verified: checks[i].pending,
 				},
 				Cache:          checks[i].cache,
-				Verified:       checks[i].pending,
 				Configurations: mostConfigurations(uses[p.Source]),
 				Hook:           finishingInFlight(s.Worker, s.hook),
 			})

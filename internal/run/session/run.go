@@ -36,6 +36,12 @@ var Failure = supervise.Status{Code: 1}
 // invoke runs the engine behind a hook. An error means that the engine did not run, or that a provider
 // failed its check meanwhile and the engine's output was withheld.
 func (s *Session) invoke(in invocation) (supervise.Status, enginelog.Log, error) {
+	// Any other command can change something without asking the provider that is in doubt.
+	if in.line.Command != "plan" {
+		if err := s.verified(); err != nil {
+			return Failure, enginelog.Log{}, err
+		}
+	}
 	s.activeHook.Store(&in.hook)
 	defer s.rest()
 

@@ -52,7 +52,7 @@ type Session struct {
 	guardOptions guard.Options
 	// activeHook is that of the run under way.
 	activeHook atomic.Pointer[relay.Hook]
-	// verified waits for the checks that were still under way when the engine started.
+	// verified waits for the checks that were still under way when Open returned.
 	verified func() error
 
 	// warned holds the warnings that were given before the engine ran.
@@ -62,7 +62,7 @@ type Session struct {
 	observations []learn.Observation
 }
 
-// Open verifies the providers and starts their relays; for a plan, a check may
+// Open verifies the providers and starts their relays. A check may
 // still be under way when it returns. A provider that the engine is going to
 // complain about is left to it. The caller must Close.
 func Open(setup Setup) (*Session, error) {

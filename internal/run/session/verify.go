@@ -17,13 +17,13 @@ type check struct {
 	pending func() error
 }
 
-// check hashes a package on every run. A plan changes nothing, so its engine
-// may meanwhile read the schema that an earlier run cached for a hash in the
+// check hashes a package on every run. A plan changes nothing, so an engine that
+// plans may meanwhile read the schema that an earlier run cached for a hash in the
 // lock file; both take seconds for a large provider. The provider itself starts
 // only once its hash has turned out to be that one.
 func (s *Session) check(p engine.Package) (check, error) {
 	known := slices.IndexFunc(p.Hashes, func(hash string) bool { return CacheOf(p, hash, s.Env).Exists() })
-	if s.Line.Command != "plan" || known < 0 {
+	if known < 0 {
 		hash, err := p.Verify()
 		return check{cache: CacheOf(p, hash, s.Env)}, err
 	}
