@@ -22,8 +22,12 @@ func (g *Guard) checkResult(
 	if unchecked || bytes.Equal(request.Planned(), response.NewState()) {
 		return response, nil
 	}
+	holds, err := owner.resultHolds(request, response)
+	if err != nil || holds {
+		return response, err
+	}
 	a, err := decodeApply(owner, request)
-	if err != nil || a.planned.IsNull() {
+	if err != nil {
 		return response, err
 	}
 	decoded, err := provider.DecodeAll(a.block.Type(), response.NewState(), ownPlan)
@@ -34,9 +38,6 @@ func (g *Guard) checkResult(
 	differences := result.Differences(result.Applied{
 		Block: a.block, Config: a.config, Planned: a.planned, State: state,
 	})
-	if len(differences) == 0 {
-		return response, nil
-	}
 
 	change := rules.Change{
 		Schema: a.block, Prior: a.prior, Config: a.config, Planned: planned, ProviderConfig: owner.config,
@@ -58,6 +59,22 @@ func (g *Guard) checkResult(
 		response = response.WithDiagnostic(provider.Diagnostic{Summary: summary, Detail: detail})
 	}
 	return response.WithLegacy(), nil
+}
+
+// resultHolds is all that most results need, so it decodes no more than it compares.
+func (owner *configuredProvider) resultHolds(
+	request provider.ApplyRequest, response provider.ApplyResponse,
+) (bool, error) {
+	resource, err := owner.schemas.Resource(request.Type())
+	if err != nil {
+		return false, err
+	}
+	decoded, err := provider.DecodeAll(resource.Block.Type(), request.Planned(), response.NewState())
+	if err != nil {
+		return false, err
+	}
+	planned, state := decoded[0], decoded[1]
+	return result.Holds(resource.Block, planned, state), nil
 }
 
 func (g *Guard) resultPolicy(owner *configuredProvider, resourceType string, change rules.Change) result.Policy {

@@ -104,18 +104,24 @@ func (p Policy) Excuse(differences []Difference) (excused bool) {
 // CanBeTolerated reports whether a tolerate block could excuse the difference.
 func (d Difference) CanBeTolerated() bool { return len(d.Path) > 0 && d.Kind != OtherType }
 
+// Holds reports whether the engine accepts a result for a plan.
+func Holds(block *schema.Block, planned, state cty.Value) bool {
+	if planned.IsNull() {
+		return true // a delete
+	}
+	return !state.IsNull() && state.IsWhollyKnown() && len(contract.Compatible(block, planned, state)) == 0
+}
+
 // Differences lists where a result contradicts its plan. It returns at least one difference for
 // each result that the engine refuses, and none for any other.
 func Differences(applied Applied) []Difference {
 	switch {
-	case applied.Planned.IsNull():
-		return nil // a delete
+	case Holds(applied.Block, applied.Planned, applied.State):
+		return nil
 	case applied.State.IsNull():
 		return []Difference{{Kind: Absent}}
 	case !applied.State.IsWhollyKnown():
 		return []Difference{{Kind: StillUnknown}}
-	case len(contract.Compatible(applied.Block, applied.Planned, applied.State)) == 0:
-		return nil
 	}
 	found := compare(rootPlace(applied), applied.Planned, applied.State)
 	if len(found) == 0 {
