@@ -67,7 +67,8 @@ func (r PlanRequest) Config() Encoded { return Encoded(message(r).Bytes(planRequ
 
 // WithConfig asks the same question about another configuration.
 func (r PlanRequest) WithConfig(proposed, config Encoded) PlanRequest {
-	return PlanRequest(message(r).With(planRequestProposed, proposed).With(planRequestConfig, config))
+	rest := message(r).Without(planRequestProposed, planRequestConfig)
+	return PlanRequest(rest.Plus(planRequestProposed, proposed).Plus(planRequestConfig, config))
 }
 
 // WithPrior asks the same question about another prior state.

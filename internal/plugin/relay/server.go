@@ -12,6 +12,10 @@ import (
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 )
 
+// streamWorkers are goroutines that serve one call after another, and so grow their stacks only once.
+// An engine makes ten calls at a time. Any call beyond the workers gets a goroutine of its own.
+const streamWorkers = 16
+
 // ServerOptions make a gRPC server relay every call that none of its own
 // services takes. Serve uses them; so can a server that go-plugin sets up.
 func (r *Relay) ServerOptions() []grpc.ServerOption {
@@ -19,6 +23,7 @@ func (r *Relay) ServerOptions() []grpc.ServerOption {
 		grpc.ForceServerCodec(provider.RawCodec{}),
 		grpc.UnknownServiceHandler(r.handle),
 		grpc.StatsHandler(connTracker{r}),
+		grpc.NumStreamWorkers(streamWorkers),
 		grpc.MaxRecvMsgSize(math.MaxInt32),
 		grpc.MaxSendMsgSize(math.MaxInt32),
 		grpc.StaticStreamWindowSize(provider.WindowSize),
@@ -71,6 +76,10 @@ func (r *Relay) handle(_ any, stream grpc.ServerStream) error {
 func (r *Relay) handleUnary(ctx context.Context, stream grpc.ServerStream, call Call) error {
 	if err := stream.RecvMsg(&call.Request); err != nil {
 		return err
+	}
+	if len(call.Request) >= largeRequest {
+		largeCalls.begin()
+		defer largeCalls.end()
 	}
 	var response []byte
 	var err error

@@ -124,11 +124,11 @@ func (m Message) PlusInt(number Number, value int) Message {
 	return protowire.AppendVarint(tagged, uint64(value))
 }
 
-// Without returns a copy that lacks a field.
-func (m Message) Without(number Number) Message {
-	kept := make(Message, 0, len(m))
+// Without returns a copy that lacks some fields.
+func (m Message) Without(numbers ...Number) Message {
+	kept := Message{} // not as large as m, most of which may be what is left out
 	for f := range m.fields() {
-		if f.number != number {
+		if !slices.Contains(numbers, f.number) {
 			kept = append(kept, f.raw...)
 		}
 	}
