@@ -8,6 +8,7 @@ RACE ?= -race
 BENCH ?= .
 SCALE ?= 1
 ROUNDS ?=
+SETTINGS ?=
 SEEDS ?= 1-2000
 SHRINK ?= 1
 UPDATES_ONLY ?=
@@ -61,6 +62,7 @@ bench:
 	@scripts/isolate true
 	$(MAKE) tools-field
 	STEADYPLAN_TEST_FIELD=1 STEADYPLAN_BENCH_SCALE=$(SCALE) STEADYPLAN_BENCH_ROUNDS=$(ROUNDS) \
+	STEADYPLAN_BENCH_SETTINGS='$(SETTINGS)' \
 	scripts/isolate go test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 0 ./test/bench
 
 demo:

@@ -28,22 +28,45 @@ func benchmarkMemory(b *testing.B, command string) {
 	eachSubject(b, func(b *testing.B, s subject) {
 		cache := s.warmCache(b)
 		site := s.newSite(b, command, cache)
-		plain, plainTimes := site.peak(site.plain())
-		if command == "apply" {
-			site = s.newSite(b, command, cache)
+		unchanged := true
+		// A plan leaves its site as it was, so only an apply needs a new one.
+		fresh := func() {
+			if !unchanged {
+				site = s.newSite(b, command, cache)
+			}
+			unchanged = command == "plan"
 		}
-		guarded, guardedTimes := site.peak(site.guarded())
+		figures := figures{}
+		for range setting(b, "ROUNDS", 1) {
+			fresh()
+			plain, plainTimes := site.peak(site.plain())
+			fresh()
+			guarded, guardedTimes := site.peak(site.guarded())
 
-		b.ReportMetric(plain.proportional/1024, "plain-MB")
-		b.ReportMetric(guarded.proportional/plain.proportional, "PSS/plain")
-		b.ReportMetric(guarded.resident/plain.resident, "RSS/plain")
-		reportSplit(b, plainTimes, guardedTimes)
+			figures.add("plain-MB", plain.proportional/1024)
+			figures.add("ours-MB", guarded.ours/1024)
+			figures.add("PSS/plain", guarded.proportional/plain.proportional)
+			figures.add("RSS/plain", guarded.resident/plain.resident)
+			figures.addSplit(plainTimes, guardedTimes)
+		}
+		for unit, all := range figures {
+			b.ReportMetric(median(all), unit)
+		}
 	})
 }
 
+// figures holds what each round has measured, by unit.
+type figures map[string][]float64
+
+func (f figures) add(unit string, figure float64) { f[unit] = append(f[unit], figure) }
+
 // memory is in kilobytes. Resident memory counts a page once for each process
 // that maps it, proportional memory once in all.
-type memory struct{ resident, proportional float64 }
+type memory struct {
+	resident, proportional float64
+	// ours is the part of proportional that steadyplan's own processes hold.
+	ours float64
+}
 
 // peak runs a command and returns the most that its processes held together.
 // They are known by a variable that they inherit, whatever group they are in.
@@ -63,9 +86,11 @@ func (s *site) peak(command *exec.Cmd) (memory, processorTimes) {
 			for _, dir := range processes {
 				times.read(dir, s.Engine.Path)
 			}
-			now := memoryOf(processes)
+			now := memoryOf(processes, times)
 			most.resident = max(most.resident, now.resident)
-			most.proportional = max(most.proportional, now.proportional)
+			if now.proportional > most.proportional {
+				most.proportional, most.ours = now.proportional, now.ours
+			}
 			time.Sleep(10 * time.Millisecond)
 		}
 		result <- most
@@ -87,7 +112,7 @@ func marked(mark string) []string {
 }
 
 // memoryOf ignores errors: a process may end while it is being looked at.
-func memoryOf(dirs []string) memory {
+func memoryOf(dirs []string, times processorTimes) memory {
 	var sum memory
 	for _, dir := range dirs {
 		text, _ := os.ReadFile(filepath.Join(dir, "smaps_rollup"))
@@ -96,6 +121,9 @@ func memoryOf(dirs []string) memory {
 			proportional, _ := strconv.ParseFloat(string(match[2]), 64)
 			sum.resident += resident
 			sum.proportional += proportional
+			if times[dir].part == "ours" {
+				sum.ours += proportional
+			}
 		}
 	}
 	return sum

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"testing"
 )
 
 // processorTimes holds the last reading of each process of a run, by its directory in /proc.
@@ -54,12 +53,12 @@ func (p processorTimes) byPart() (parts map[string]float64, total float64) {
 	return parts, total
 }
 
-// reportSplit gives each part's processor time as a share of the plain run's whole.
-func reportSplit(b *testing.B, plain, guarded processorTimes) {
+// addSplit gives each part's processor time as a share of the plain run's whole.
+func (f figures) addSplit(plain, guarded processorTimes) {
 	plainParts, whole := plain.byPart()
-	b.ReportMetric(plainParts["engine"]/whole, "plain-engine-cpu")
+	f.add("plain-engine-cpu", plainParts["engine"]/whole)
 	guardedParts, _ := guarded.byPart()
 	for part, seconds := range guardedParts {
-		b.ReportMetric(seconds/whole, part+"-cpu")
+		f.add(part+"-cpu", seconds/whole)
 	}
 }

@@ -62,6 +62,9 @@ func (s subject) newSite(b *testing.B, command, cache string) *site {
 	prepared := &site{Workspace: w, b: b, command: command, size: s.size}
 	w.Setenv("STEADYPLAN_CACHE_DIR", cache)
 	w.Setenv("TF_VAR_size", strconv.Itoa(prepared.size))
+	if settings := os.Getenv("STEADYPLAN_BENCH_SETTINGS"); settings != "" {
+		w.Write(".steadyplan.hcl", settings+"\n")
+	}
 	s.prepare(prepared)
 	if s.latency > 0 {
 		prepared.rancher.SetLatency(s.latency)
