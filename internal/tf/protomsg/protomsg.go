@@ -114,8 +114,9 @@ func (m Message) Repeated(number Number) (all []Message) {
 
 // Plus returns a copy with one more field of bytes.
 func (m Message) Plus(number Number, value []byte) Message {
-	tagged := protowire.AppendTag(slices.Clip(m), number, protowire.BytesType)
-	return protowire.AppendBytes(tagged, value)
+	tag := protowire.AppendTag(nil, number, protowire.BytesType)
+	length := protowire.AppendVarint(nil, uint64(len(value)))
+	return slices.Concat(m, tag, length, value) // one copy, since m and value can be large
 }
 
 // PlusInt returns a copy with one more integer, enum or bool field.
@@ -137,6 +138,5 @@ func (m Message) Without(numbers ...Number) Message {
 
 // With returns a copy in which a field of bytes has this value only.
 func (m Message) With(number Number, value []byte) Message {
-	tagged := protowire.AppendTag(m.Without(number), number, protowire.BytesType)
-	return protowire.AppendBytes(tagged, value)
+	return m.Without(number).Plus(number, value)
 }
