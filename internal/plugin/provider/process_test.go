@@ -105,7 +105,7 @@ func TestBinaryIsNotRunUnlessItsCheckPasses(t *testing.T) {
 	t.Parallel()
 	p := fake.New(t, 6, fake.Ordinary)
 	mismatch := errors.New("another checksum")
-	p.Command.Verified = func() error { return mismatch }
+	p.Verified = func() error { return mismatch }
 	if _, err := provider.Start(t.Context(), p.Command); !errors.Is(err, mismatch) {
 		t.Errorf("got %v, want the check's error", err)
 	}
@@ -114,7 +114,7 @@ func TestBinaryIsNotRunUnlessItsCheckPasses(t *testing.T) {
 	}
 	checkNothingLeft(t, p)
 
-	p.Command.Verified = func() error { return nil }
+	p.Verified = func() error { return nil }
 	instruct(t, start(t, p), "")
 }
 
