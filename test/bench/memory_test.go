@@ -27,20 +27,13 @@ func BenchmarkMemoryOfApply(b *testing.B) { benchmarkMemory(b, "apply") }
 func benchmarkMemory(b *testing.B, command string) {
 	eachSubject(b, func(b *testing.B, s subject) {
 		cache := s.warmCache(b)
-		site := s.newSite(b, command, cache)
-		unchanged := true
-		// A plan leaves its site as it was, so only an apply needs a new one.
-		fresh := func() {
-			if !unchanged {
-				site = s.newSite(b, command, cache)
-			}
-			unchanged = command == "plan"
-		}
 		figures := figures{}
 		for range setting(b, "ROUNDS", 1) {
-			fresh()
+			site := s.newSite(b, command, cache)
 			plain, plainTimes := site.peak(site.plain())
-			fresh()
+			if command == "apply" {
+				site = s.newSite(b, command, cache)
+			}
 			guarded, guardedTimes := site.peak(site.guarded())
 
 			figures.add("plain-MB", plain.proportional/1024)
