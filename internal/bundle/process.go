@@ -33,8 +33,7 @@ type process struct {
 func (p *process) hook(ctx context.Context, call relay.Call, next relay.Handler) ([]byte, error) {
 	response, err := p.route(ctx, call, next)
 	// After an error the engine does not close a provider before it shows traces.
-	code := status.Code(err)
-	if code == codes.Unavailable || code == codes.Canceled {
+	if status.Code(err) == codes.Unavailable {
 		ctx, cancel := context.WithTimeout(ctx, crashWait)
 		defer cancel()
 		p.showCrash(call.Conn.Crash(ctx))

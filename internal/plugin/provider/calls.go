@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 )
 
 // Planner is a provider that can only be asked: none of its calls changes anything.
@@ -12,10 +14,15 @@ type Planner interface {
 	Plan(ctx context.Context, request PlanRequest) (PlanResponse, error)
 }
 
-// Call makes one call with an encoded request. Errors keep their gRPC status.
+// Call makes one call with an encoded request. Errors keep their gRPC status, and a process that is gone is always
+// Unavailable.
 func (p *Process) Call(ctx context.Context, method Method, request []byte) ([]byte, error) {
 	var response []byte
 	err := p.conn.Invoke(ctx, p.protocol.FullName(method), &request, &response, grpc.ForceCodec(RawCodec{}))
+	// A crashed process gets closed, which may reach a call before the crash does. gRPC then says Canceled.
+	if status.Code(err) == codes.Canceled && p.closed.Load() {
+		return nil, status.Error(codes.Unavailable, "the provider's process has ended")
+	}
 	return response, err
 }
 

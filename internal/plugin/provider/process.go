@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -64,6 +65,7 @@ type Process struct {
 	socket   string
 	grace    time.Duration
 	closing  sync.Once
+	closed   atomic.Bool // set as soon as Close begins
 }
 
 // Start starts a provider and connects to it with mutual TLS. Cancelling ctx
@@ -183,6 +185,7 @@ const closeGrace = 2 * time.Second
 // Close asks the provider to end, kills it if it does not, and waits.
 func (p *Process) Close() {
 	p.closing.Do(func() {
+		p.closed.Store(true)
 		// A provider that hangs would never answer the request to end.
 		deadline := time.AfterFunc(p.grace, p.child.kill)
 		defer deadline.Stop()

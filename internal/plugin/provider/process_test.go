@@ -11,6 +11,9 @@ import (
 	"testing"
 	"time"
 
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/test/testkit/fake"
 )
@@ -162,6 +165,20 @@ func TestCrashKeepsTheTraceAlone(t *testing.T) {
 	process.Close()
 	if crash := process.Crash(); !strings.HasPrefix(crash, "panic: as asked") || !strings.Contains(crash, "server.go") {
 		t.Errorf("crash: %q", crash)
+	}
+}
+
+func TestLostProcessIsUnavailableBeforeAndAfterItIsClosed(t *testing.T) {
+	t.Parallel()
+	process := start(t, fake.New(t, 6, fake.Ordinary))
+	_, err := process.Call(t.Context(), provider.Plan, []byte("crash"))
+	if status.Code(err) != codes.Unavailable {
+		t.Errorf("the call that crashed it: %v", err)
+	}
+	process.Close()
+	_, err = process.Call(t.Context(), provider.Plan, nil)
+	if status.Code(err) != codes.Unavailable {
+		t.Errorf("a call that finds it closed: %v", err)
 	}
 }
 

@@ -122,7 +122,7 @@ func (c *Conn) shelter() {
 func (c *Conn) shouldRetry(s *slot, err error) bool {
 	c.relay.mu.Lock()
 	defer c.relay.mu.Unlock()
-	processLost := status.Code(err) == codes.Unavailable || status.Code(err) == codes.Canceled
+	processLost := status.Code(err) == codes.Unavailable
 	mayBeOurDoing := c.exposure == exposed || c.exposure == draining
 	if processLost && mayBeOurDoing && !c.isStopped() {
 		c.replaceOwn(s)

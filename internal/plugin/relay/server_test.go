@@ -164,11 +164,7 @@ func TestCrashIsPassedOnWithItsTrace(t *testing.T) {
 	eachProtocol(t, func(t *testing.T, protocol provider.Protocol) {
 		r := newRig(t, protocol)
 		east, west := r.configured("east"), r.configured("west")
-		if _, err := east.call(
-			provider.Apply,
-			"crash",
-		); status.Code(err) != codes.Unavailable &&
-			status.Code(err) != codes.Canceled {
+		if _, err := east.call(provider.Apply, "crash"); status.Code(err) != codes.Unavailable {
 			t.Errorf("got %v", err)
 		}
 		if _, err := east.call(provider.Read, ""); err == nil {
