@@ -2,6 +2,7 @@ package guard
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -97,6 +98,8 @@ type Contradiction struct {
 	// Configured is set if the configuration gave the value that was overwritten,
 	// Unset if it could have given one and did not.
 	Configured, Unset bool
+	// Ruled is set if a rule foretold the change, so that another rule would not help.
+	Ruled bool
 	// Changed lists the arguments that the update changed.
 	Changed []attrpath.Path
 	// State is the object after the apply, by which its address can be found.
@@ -127,6 +130,9 @@ func (g *Guard) watch(
 	if err != nil || a.planned.IsNull() || state.IsNull() {
 		return nil, err
 	}
+	change := rules.Change{
+		Schema: a.block, Prior: a.prior, Config: a.config, Planned: a.planned, ProviderConfig: owner.config,
+	}
 	var seen []Contradiction
 	for _, fault := range contract.Compatible(a.block, a.planned, state) {
 		path := attrpath.FromCty(fault.Path)
@@ -136,15 +142,16 @@ func (g *Guard) watch(
 		}
 		config, exists := values.At(a.config, fault.Path)
 		attribute := a.block.AttributeAt(path)
+		ruled := g.options.Rules.Ruled(owner.source, request.Type(), change)
 		c := Contradiction{
 			Provider: owner.source, Type: request.Type(), Path: path, Create: a.prior.IsNull(),
 			State: state, Block: a.block,
 			Configured: exists && !config.IsNull() && attribute != nil,
 			Unset:      exists && config.IsNull() && attribute != nil && attribute.Configurable(),
+			Ruled:      slices.ContainsFunc(ruled, func(p attrpath.Path) bool { return p.Contains(path) }),
 			readers:    reached.Readers,
 		}
 		if !c.Create {
-			change := rules.Change{Schema: a.block, Prior: a.prior, Config: a.config, Planned: a.planned}
 			c.Changed = rules.ChangedArguments(change)
 		}
 		seen = append(seen, c)

@@ -140,6 +140,20 @@ func TestContradictionsThatTheEngineTolerates(t *testing.T) {
 	}
 }
 
+func TestARuleIsOfferedOnlyWhereThereIsNone(t *testing.T) {
+	const rule = `rule "r" {; provider = "acme/acme"; resource = "acme_box"; attributes = [%q]; }`
+	update := exchange{
+		prior: box("name=old"), config: box("name=a"), planned: box("name=a"), state: box("name=a serial=1"),
+	}
+	for attribute, want := range map[string]string{"serial": "already covers it", "zone": "can prevent this"} {
+		h := newHarness(t, lidReads, fmt.Sprintf(rule, attribute), speaking)
+		response, _ := h.apply(update)
+		if said := response.Diagnostics()[0].Detail; !strings.Contains(said, want) {
+			t.Errorf("with a rule for %s, it said %q", attribute, said)
+		}
+	}
+}
+
 func TestAKeyThatTheProviderAddsIsNeitherConfiguredNorUnset(t *testing.T) {
 	h := newHarness(t, `output "o" { value = acme_box.a.tags }`, "")
 	h.apply(exchange{config: box("tags.j=1"), planned: box("tags.j=1 tags.k=1"), state: box("tags.j=1 tags.k=2")})

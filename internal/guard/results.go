@@ -47,7 +47,8 @@ func (g *Guard) checkResult(
 	for i, difference := range differences {
 		seen[i] = Contradiction{
 			Provider: owner.source, Type: request.Type(), Path: difference.Path, Create: a.prior.IsNull(),
-			Configured: !difference.Computed, State: state, Block: a.block, Difference: &difference,
+			Configured: !difference.Computed, Ruled: difference.Excuse == result.ByRule,
+			State: state, Block: a.block, Difference: &difference,
 		}
 	}
 	g.ledger.observe(seen)

@@ -78,12 +78,16 @@ func (g *Guard) tellContradictions(response provider.ApplyResponse, seen []Contr
 		if len(readers) == 0 {
 			continue
 		}
+		remedy := "A rule in .steadyplan.hcl can prevent this."
+		if c.Ruled {
+			remedy = "A rule already covers it, but the plan left it known."
+		}
 		response = response.WithDiagnostic(provider.Diagnostic{
 			Summary: "This resource changed an attribute against its plan",
 			Detail: fmt.Sprintf("The apply changed %s, which is read by %s. "+
 				"If one of those fails with an inconsistent final plan, its provider is innocent; "+
-				"if it had no change planned, it may now be stale. Plan and apply again. "+
-				"A rule in .steadyplan.hcl can prevent this.", c.Path.Public(), report.Names(readers, 5)),
+				"if it had no change planned, it may now be stale. Plan and apply again. %s",
+				c.Path.Public(), report.Names(readers, 5), remedy),
 		})
 	}
 	return response

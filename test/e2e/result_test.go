@@ -149,6 +149,22 @@ func TestAReaderOfAnAcceptedResult(t *testing.T) {
 	w.Guarded("apply", "-auto-approve", "-target=terraform_data.of_computed").OK()
 }
 
+func TestNoNewRuleIsAdvisedForAResultThatARuleCovers(t *testing.T) {
+	t.Parallel()
+	const reader = `resource "terraform_data" "reader" { input = scripted6_computed.a.stamp }`
+	computed := wrongResult{name: "computed", plan: `stamp="1"`, result: `stamp="2"`}
+	w := withWrongResults(t, testkit.DefaultEngine(t), reader, computed)
+	w.Write(".steadyplan.hcl", fmt.Sprintf(`rule "stamp" {
+		  provider   = %q
+		  resource   = "scripted6_computed"
+		  attributes = ["stamp"]
+		  on         = ["create"]
+		}`, testkit.Scripted6))
+	w.Plain("plan", "-out=p").OK()
+	failed := w.Guarded("apply", "p").Exits(1).Says("A rule already covers")
+	wantUnsaid(t, failed, "steadyplan learn")
+}
+
 func TestALateReplacementIsNamedWithItsSafeCommands(t *testing.T) {
 	t.Parallel()
 	const config = `

@@ -241,6 +241,17 @@ func TestPromise5WithheldWhereItWouldBreakTheRun(t *testing.T) {
 	}
 }
 
+func TestNoNewRuleIsAdvisedWhereOneWasWithheld(t *testing.T) {
+	ways(t, func(t *testing.T, apply applier) {
+		w := atStepTwo(t, testkit.DefaultEngine(t), serialRule, `
+			resource "sdk_volatile" "a" { value = var.step }
+			resource "terraform_data" "counted" { count = var.step == 1 ? 1 : sdk_volatile.a.serial != "" ? 1 : 0 }
+			resource "terraform_data" "reader" { input = "${var.step} ${sdk_volatile.a.serial}" }`)
+		failed := apply(w).Exits(1).Says("innocent")
+		wantUnsaid(t, failed, "steadyplan learn")
+	})
+}
+
 func TestSummaryNamesTheReadersThatAreReplaced(t *testing.T) {
 	t.Parallel()
 	w := atStepTwo(t, testkit.DefaultEngine(t), serialRule+`replace_readers = ["*"]`, `

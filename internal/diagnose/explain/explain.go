@@ -26,7 +26,9 @@ type Contradiction struct {
 	Create bool
 	// Configured is set if the provider overwrote what the configuration says.
 	Configured bool
-	// Withheld says why a rule for the attribute was not applied, if so.
+	// Ruled is set if a rule covers the attribute.
+	Ruled bool
+	// Withheld says why that rule was not applied. The apply of a saved plan does not know.
 	Withheld string
 	// Difference is set if the engine checks this provider's results. It tells whether the guard
 	// had the result accepted.

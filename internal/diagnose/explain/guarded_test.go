@@ -52,6 +52,12 @@ func TestUnderTheGuard(t *testing.T) {
 			want: blamesCert,
 			says: []string{"it configures a provider", "-finish"},
 		},
+		"ruled, in a saved plan": {
+			log:  certFailed,
+			seen: one(cert[1], func(c *explain.Contradiction) { c.Ruled = true }),
+			want: blamesCert,
+			says: []string{"A rule already covers this attribute", "-finish"},
+		},
 		"configured": {
 			log: certFailed, seen: one(cert[1], func(c *explain.Contradiction) { c.Configured = true }),
 			want: []string{"upstream-overwrote-config shop_key.main.cert > reader_file.cert"},

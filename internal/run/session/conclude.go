@@ -51,7 +51,7 @@ func (s *Session) conclude(step Step, g *guard.Guard, outcome *Outcome) report.R
 	for _, c := range seen {
 		input.Contradictions = append(input.Contradictions, explain.Contradiction{
 			Address: c.address, Type: c.Type, Provider: c.Provider, Path: c.Path, Create: c.Create,
-			Configured: c.Configured, Withheld: whyWithheld(c, withheld), Difference: c.Difference,
+			Configured: c.Configured, Ruled: c.Ruled, Withheld: whyWithheld(c, withheld), Difference: c.Difference,
 		})
 	}
 	diagnosis := explain.Diagnose(input)
