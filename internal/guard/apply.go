@@ -35,6 +35,13 @@ func decodeApply(owner *configuredProvider, request provider.ApplyRequest) (*app
 	return &applying{request, resource.Block, decoded[0], decoded[1], decoded[2]}, nil
 }
 
+// change is the request as the rules see it, with the given plan.
+func (a *applying) change(owner *configuredProvider, planned cty.Value) rules.Change {
+	return rules.Change{
+		Schema: a.block, Prior: a.prior, Config: a.config, Planned: planned, ProviderConfig: owner.config,
+	}
+}
+
 // apply takes our edits out of the request, and holds the result against the plan. It never changes
 // the new state, but may add warnings and have the engine waive its own check.
 func (g *Guard) apply(
@@ -130,11 +137,14 @@ func (g *Guard) watch(
 	if err != nil || a.planned.IsNull() || state.IsNull() {
 		return nil, err
 	}
-	change := rules.Change{
-		Schema: a.block, Prior: a.prior, Config: a.config, Planned: a.planned, ProviderConfig: owner.config,
+	faults := contract.Compatible(a.block, a.planned, state)
+	if len(faults) == 0 {
+		return nil, nil
 	}
+	change := a.change(owner, a.planned)
+	ruled := g.options.Rules.Ruled(owner.source, request.Type(), change)
 	var seen []Contradiction
-	for _, fault := range contract.Compatible(a.block, a.planned, state) {
+	for _, fault := range faults {
 		path := attrpath.FromCty(fault.Path)
 		reached := g.options.Graph.Reach(reach.Widening{Type: request.Type(), Path: path, OldEngine: owner.oldEngine})
 		if len(reached.Readers) == 0 || g.approved.leftUnknown(request.Type(), a.prior, a.planned, fault.Path) {
@@ -142,7 +152,6 @@ func (g *Guard) watch(
 		}
 		config, exists := values.At(a.config, fault.Path)
 		attribute := a.block.AttributeAt(path)
-		ruled := g.options.Rules.Ruled(owner.source, request.Type(), change)
 		c := Contradiction{
 			Provider: owner.source, Type: request.Type(), Path: path, Create: a.prior.IsNull(),
 			State: state, Block: a.block,

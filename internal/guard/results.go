@@ -39,9 +39,7 @@ func (g *Guard) checkResult(
 		Block: a.block, Config: a.config, Planned: a.planned, State: state,
 	})
 
-	change := rules.Change{
-		Schema: a.block, Prior: a.prior, Config: a.config, Planned: planned, ProviderConfig: owner.config,
-	}
+	change := a.change(owner, planned)
 	excused := g.resultPolicy(owner, request.Type(), change).Excuse(differences)
 	seen := make([]Contradiction, len(differences))
 	for i, difference := range differences {
