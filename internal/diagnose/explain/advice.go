@@ -107,10 +107,10 @@ func (r *run) upstreamAdvice(c *cause) string {
 		if contradiction.Withheld != "" {
 			return sentences("The attribute could not be planned as unknown: "+contradiction.Withheld+".", next)
 		}
-		if contradiction.Ruled {
-			return sentences("A rule already covers this attribute, but the plan left it known:",
-				"the repair was withheld, or the plan was made without steadyplan.", next)
-		}
+	}
+	if c.allRuled() {
+		return sentences("A rule already covers this attribute, but the plan left it known:",
+			"the repair was withheld, or the plan was made without steadyplan.", next)
 	}
 	if r.Guarded {
 		return sentences("Run `"+r.Commands.Learn()+"`, which adds a rule that prevents this from now on.", next)

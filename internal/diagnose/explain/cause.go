@@ -38,6 +38,12 @@ func asBlamed(e enginelog.Error, class string, alternatives ...string) *cause {
 // isBlamed reports whether the culprit is the resource that the engine blamed.
 func (c *cause) isBlamed() bool { return len(c.errors) > 0 && c.culprit == c.errors[0].Address }
 
+// allRuled reports whether rules cover all that was seen to change, so that a new one would not help.
+func (c *cause) allRuled() bool {
+	unruled := slices.ContainsFunc(c.contradictions, func(seen Contradiction) bool { return !seen.Ruled })
+	return len(c.contradictions) > 0 && !unruled
+}
+
 // absorb makes another cause part of this one.
 func (c *cause) absorb(other *cause) {
 	c.errors = append(c.errors, other.errors...)

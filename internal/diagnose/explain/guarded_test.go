@@ -58,6 +58,16 @@ func TestUnderTheGuard(t *testing.T) {
 			want: blamesCert,
 			says: []string{"A rule already covers this attribute", "-finish"},
 		},
+		"ruled for one suspect of two": {
+			log: willUpdate("reader_file.both") + updated("shop_key.main", "shop_key.other") +
+				failure("reader_file.both", "content", sensitive),
+			seen: append(
+				one(seen("shop_key.main", "serial"), func(c *explain.Contradiction) { c.Ruled = true }),
+				seen("shop_key.other", "serial"),
+			),
+			want: []string{"upstream-stale-computed shop_key.main.serial > reader_file.both"},
+			says: []string{"steadyplan learn"},
+		},
 		"configured": {
 			log: certFailed, seen: one(cert[1], func(c *explain.Contradiction) { c.Configured = true }),
 			want: []string{"upstream-overwrote-config shop_key.main.cert > reader_file.cert"},
