@@ -25,6 +25,8 @@ build:
 install:
 	CGO_ENABLED=0 go install ./cmd/steadyplan
 
+# The linter's cache holds the paths of files, so one that another checkout has filled reports faults that are not here.
+lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/.tools/lint-cache
 lint:
 	go vet ./...
 	$(GOLANGCI_LINT) run ./...
