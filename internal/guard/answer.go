@@ -7,7 +7,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/report"
-	"github.com/steadyplan/steadyplan/internal/tf/contract"
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
 
 // Answer is what the guard made of one plan call.
@@ -50,7 +50,7 @@ func (p *planning) describe(answer *Answer, result outcome) {
 	for _, w := range result.withheld {
 		answer.Withheld = append(answer.Withheld, p.describeEdit(w.edit, w.obstacle))
 	}
-	answer.AddsChange = p.Action == contract.NoOp && len(result.admitted) > 0
+	answer.AddsChange = p.Action == plan.NoOp && len(result.admitted) > 0
 	for _, path := range p.proposal.MayReplace {
 		answer.MayReplace = append(answer.MayReplace, p.PublicPath(path).String())
 	}

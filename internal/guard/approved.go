@@ -8,7 +8,6 @@ import (
 
 	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
-	"github.com/steadyplan/steadyplan/internal/tf/contract"
 	"github.com/steadyplan/steadyplan/internal/tf/plan"
 	"github.com/steadyplan/steadyplan/internal/tf/values"
 )
@@ -35,7 +34,7 @@ func keepApprovedUnknowns(p *planning) []edit {
 func (p *planning) leftToProvider(path cty.Path) bool {
 	attribute := p.Block.AttributeAt(attrpath.FromCty(path))
 	config, ok := values.At(p.Config, path)
-	return p.Action != contract.Replace && attribute != nil && attribute.Computed && (!ok || config.IsNull())
+	return !p.Action.Replaces() && attribute != nil && attribute.Computed && (!ok || config.IsNull())
 }
 
 // Approved is the saved plan that an apply follows. A call carries no address, so a final plan is

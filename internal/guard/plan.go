@@ -13,6 +13,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/plugin/relay"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 	"github.com/steadyplan/steadyplan/internal/tf/contract"
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
 	"github.com/steadyplan/steadyplan/internal/tf/values"
 )
 
@@ -98,10 +99,10 @@ func (g *Guard) plainlyNeedsNothing(
 
 func (p *planning) propose(ctx context.Context) repair.Proposal {
 	destroys := !values.Present(p.Planned) || p.Config.IsNull()
-	unchanged := p.allKnown() && p.Action == contract.NoOp
+	unchanged := p.allKnown() && p.Action == plan.NoOp
 	// A replacement is planned again as a create, and only that answer is kept. The first is
 	// checked, unless it comes from the legacy SDK.
-	discarded := p.Legacy && p.Action == contract.Replace
+	discarded := p.Legacy && p.Action.Replaces()
 	switch {
 	case destroys || unchanged || discarded:
 		return repair.Proposal{}

@@ -9,6 +9,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/guard/repair"
 	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/contract"
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
 	"github.com/steadyplan/steadyplan/internal/tf/values"
 )
 
@@ -36,7 +37,7 @@ func (p *planning) review(judge Judge) outcome {
 	for _, e := range p.proposal.Edits {
 		p.consider(&result, e, judge)
 	}
-	if p.Action != contract.NoOp || len(result.admitted) == 0 {
+	if p.Action != plan.NoOp || len(result.admitted) == 0 {
 		return result
 	}
 	// The engine never checks a plan without a change. Giving it one that is only half repaired,
@@ -67,7 +68,7 @@ func (p *planning) consider(result *outcome, e edit, judge Judge) {
 	valid := fits && (p.Legacy || !p.addsFaults(result.planned, edited))
 	if !valid {
 		// It matters only to a plan without a change, whose other edits must then go too.
-		if p.Action == contract.NoOp {
+		if p.Action == plan.NoOp {
 			result.withhold(e, report.Obstacle{Kind: report.InvalidPlan})
 		}
 		return
@@ -119,7 +120,7 @@ func (p *planning) addsFaults(before, after cty.Value) bool {
 
 // obstacleTo says why an edit could destroy something or break the run, if it could.
 func (p *planning) obstacleTo(e edit, judge Judge) report.Obstacle {
-	keepsObject := p.Action != contract.Create && p.Action != contract.Replace
+	keepsObject := p.Action != plan.Create && !p.Action.Replaces()
 	overlaps := func(path cty.Path) bool { return values.Within(e.Path, path) || values.Within(path, e.Path) }
 	if keepsObject && slices.ContainsFunc(p.RequiresReplace, overlaps) {
 		return report.Obstacle{Kind: report.ForcesReplacement}

@@ -26,7 +26,7 @@ func TestPromise3NoWideningForcesReplacement(t *testing.T) {
 		requiresReplace: []cty.Path{cty.GetAttrPath("name")},
 	}
 	got := c.review()
-	if action := contract.ChooseAction(thingBlock, prior, got.planned, c.requiresReplace); action != contract.Update {
+	if action := contract.ChooseAction(thingBlock, prior, got.planned, c.requiresReplace); action != plan.Update {
 		t.Errorf("the update became %s", action)
 	}
 	if len(got.withheld) != 1 || got.withheld[0].obstacle.Kind != report.ForcesReplacement {

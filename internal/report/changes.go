@@ -9,30 +9,27 @@ import (
 	"strings"
 
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
 
 // This file words "What steadyplan changed", which a reviewer reads before approving a plan.
 
-// Action is what a plan does to a resource.
-type Action string
+// Avoided is what an unknown value would have led to at a shielded reader.
+type Avoided string
 
-// The actions, as the JSON report spells them.
+// What a shield avoids, as the JSON report spells it.
 const (
-	NoOp    Action = "no-op"
-	Create  Action = "create"
-	Read    Action = "read"
-	Update  Action = "update"
-	Replace Action = "replace"
-	Delete  Action = "delete"
-	// Fail is the answer of a provider that could not plan.
-	Fail Action = "fail"
+	AvoidedUpdate      Avoided = "update"
+	AvoidedReplacement Avoided = "replace"
+	// AvoidedFailure is the answer of a provider that could not plan.
+	AvoidedFailure Avoided = "fail"
 )
 
 // ActionChange is a resource that the guarded plan treats otherwise than the plain engine's.
 type ActionChange struct {
-	Address string `json:"address"`
-	Plain   Action `json:"plain"`
-	Guarded Action `json:"guarded"`
+	Address string      `json:"address"`
+	Plain   plan.Action `json:"plain"`
+	Guarded plan.Action `json:"guarded"`
 	// SensitivityOnly marks an update that changes no value, and reaches no provider.
 	SensitivityOnly bool `json:"sensitivity_only,omitempty"`
 }
@@ -41,8 +38,8 @@ type ActionChange struct {
 type Shielded struct {
 	Address string `json:"address"`
 	// Action is that plan, and Avoided what the unknown value would have led to.
-	Action  Action `json:"action"`
-	Avoided Action `json:"avoided"`
+	Action  plan.Action `json:"action"`
+	Avoided Avoided     `json:"avoided"`
 }
 
 // Reader is a resource whose plan shows less than the plain engine's, because it reads a widened value.
@@ -130,11 +127,11 @@ func (r Report) notesByAddress() notebook {
 	n := notebook{}
 	for _, change := range r.Actions {
 		w := otherAction
-		if change.Guarded == Replace {
+		if change.Guarded.Replaces() {
 			w = destruction
 		}
-		plain := change.Plain.done()
-		if change.Guarded == Read {
+		plain := done(change.Plain)
+		if change.Guarded == plan.Read {
 			plain = "read while planning"
 		}
 		n.add([]string{change.Address}, w, "%s. Without steadyplan: %s.", change.outlook(), plain)
@@ -162,7 +159,7 @@ func (r Report) notesByAddress() notebook {
 	for _, shielded := range r.Shielded {
 		address := []string{shielded.Address}
 		n.add(address, otherAction, "reads a value that may change, and is %s, as without steadyplan.",
-			shielded.Action.kept())
+			kept(shielded.Action))
 		n.add(address, otherAction, "%s", shielded.outlook())
 	}
 	return n
@@ -170,12 +167,12 @@ func (r Report) notesByAddress() notebook {
 
 func (c ActionChange) outlook() string {
 	switch {
-	case c.Guarded == NoOp:
+	case c.Guarded == plan.NoOp:
 		return "has no change"
 	case c.SensitivityOnly:
 		return "shows as an update, but no value changes, only what the engine marks as sensitive"
 	default:
-		return "will be " + c.Guarded.done()
+		return "will be " + done(c.Guarded)
 	}
 }
 
@@ -194,31 +191,31 @@ func (r Repair) source() string {
 	return r.Repair
 }
 
-func (a Action) done() string {
-	switch a {
-	case NoOp:
+func done(a plan.Action) string {
+	switch {
+	case a == plan.NoOp:
 		return "no change"
-	case Read:
+	case a == plan.Read:
 		return "read during apply"
-	case Delete:
+	case a.Destroys() && !a.Replaces():
 		return "destroyed"
 	default:
-		return string(a) + "d"
+		return a.String() + "d"
 	}
 }
 
-func (a Action) kept() string {
-	if a == NoOp {
+func kept(a plan.Action) string {
+	if a == plan.NoOp {
 		return "left alone"
 	}
-	return a.done()
+	return done(a)
 }
 
 func (s Shielded) outlook() string {
 	switch {
-	case s.Action != NoOp:
+	case s.Action != plan.NoOp:
 		return "If that value does change, the apply may stop here. Plan and apply again."
-	case s.Avoided == Replace:
+	case s.Avoided == AvoidedReplacement:
 		return "If that value does change, the next plan will replace it."
 	default:
 		return "If that value does change, the next plan will bring it up to date."

@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/steadyplan/steadyplan/internal/report"
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
 
 func TestChanges(t *testing.T) {
@@ -24,10 +25,10 @@ func TestChanges(t *testing.T) {
 		},
 		Withheld: []report.Withheld{{Path: "cert", Because: "it would fail", Addresses: []string{"shop_key.b"}}},
 		Actions: []report.ActionChange{
-			{Address: "local_file.cert", Plain: report.NoOp, Guarded: report.Replace},
-			{Address: "data.shop_key.a", Plain: report.NoOp, Guarded: report.Read},
+			{Address: "local_file.cert", Plain: plan.NoOp, Guarded: plan.DeleteThenCreate},
+			{Address: "data.shop_key.a", Plain: plan.NoOp, Guarded: plan.Read},
 		},
-		Shielded: []report.Shielded{{Address: "random_password.a", Action: report.NoOp, Avoided: report.Replace}},
+		Shielded: []report.Shielded{{Address: "random_password.a", Action: plan.NoOp, Avoided: report.AvoidedReplacement}},
 	})
 	want := `What steadyplan changed:
 
@@ -64,7 +65,7 @@ func TestChanges(t *testing.T) {
 
 func TestALongListOfChangesKeepsItsReplacements(t *testing.T) {
 	t.Parallel()
-	r := report.Report{Actions: []report.ActionChange{{Address: "t.z", Plain: report.NoOp, Guarded: report.Replace}}}
+	r := report.Report{Actions: []report.ActionChange{{Address: "t.z", Plain: plan.NoOp, Guarded: plan.DeleteThenCreate}}}
 	for i := range 100 {
 		r.Repairs = append(
 			r.Repairs,

@@ -3,44 +3,44 @@ package enginelog
 import (
 	"bytes"
 	"strings"
+
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
 
-// planPhrases follow the address in the header of a planned change. Those of
-// drift and moves have no action.
+// planPhrases follow the address in the header of a planned change.
 var planPhrases = []struct {
 	phrase string
-	action Action
+	action plan.Action
 }{
-	{" will be created", Create},
-	{" will be updated", Update},
-	{" will be destroyed", Delete},
-	{" must be replaced", Replace},
-	{" will be replaced", Replace},
-	{" is tainted", Replace},
-	{" will be read", ReadData},
-	{" will be imported", Import},
-	{" will no longer be managed", Forget},
-	{" will be removed from", Forget},
-	{" has ", ""},
+	{" will be created", plan.Create},
+	{" will be updated", plan.Update},
+	{" will be destroyed", plan.Delete},
+	{" must be replaced", plan.DeleteThenCreate},
+	{" will be replaced", plan.DeleteThenCreate},
+	{" is tainted", plan.DeleteThenCreate},
+	{" will be read", plan.Read},
+	{" will be imported", plan.NoOp},
+	{" will no longer be managed", plan.Forget},
+	{" will be removed from", plan.Forget},
 }
 
 // stepPhrases follow the address in a line of progress.
 var stepPhrases = []struct {
 	phrase string
 	stage  stage
-	action Action
+	action plan.Action
 }{
-	{": Refreshing state...", refreshed, ""},
-	{": Creating...", started, Create},
-	{": Modifying...", started, Update},
-	{": Destroying...", started, Delete},
-	{": Reading...", started, ReadData},
-	{": Importing...", started, Import},
-	{": Creation complete", completed, Create},
-	{": Modifications complete", completed, Update},
-	{": Destruction complete", completed, Delete},
-	{": Read complete", completed, ReadData},
-	{": Import complete", completed, Import},
+	{": Refreshing state...", refreshed, plan.NoOp},
+	{": Creating...", started, plan.Create},
+	{": Modifying...", started, plan.Update},
+	{": Destroying...", started, plan.Delete},
+	{": Reading...", started, plan.Read},
+	{": Importing...", started, plan.NoOp},
+	{": Creation complete", completed, plan.Create},
+	{": Modifications complete", completed, plan.Update},
+	{": Destruction complete", completed, plan.Delete},
+	{": Read complete", completed, plan.Read},
+	{": Import complete", completed, plan.NoOp},
 }
 
 // cutSubject splits a line after the address that it starts with.
@@ -61,14 +61,12 @@ func readPlanned(line []byte, c *collector) bool {
 	change, rest, ok := cutSubject(line)
 	for _, p := range planPhrases {
 		if ok && strings.HasPrefix(rest, p.phrase) {
-			if p.action != "" {
-				change.Address, change.Action = strings.Clone(change.Address), p.action
-				c.addChange(planned, change)
-			}
+			change.Address, change.Action = strings.Clone(change.Address), p.action
+			c.addChange(planned, change)
 			return true
 		}
 	}
-	return false
+	return ok && strings.HasPrefix(rest, " has ") // drift, or a move
 }
 
 // readStep reads a line of progress, and reports whether it was one.

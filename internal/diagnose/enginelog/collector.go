@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
 
 // The most that one stream adds to a Log. An entry with a very long address or
@@ -101,7 +102,7 @@ func (c *collector) addChange(at stage, change Change) {
 	// A pipeline's log often shows a plan twice. Steps are kept as they come.
 	identity := ""
 	if at == planned && !change.Deposed {
-		identity = "planned " + string(change.Action) + " " + change.Address
+		identity = "planned " + change.Action.String() + " " + change.Address
 	}
 	if !c.admit(&c.used.resources, MaxEntries, 1+len(change.Address)/entryBytes, identity) {
 		return
@@ -122,7 +123,7 @@ func (c *collector) addChange(at stage, change Change) {
 	}
 }
 
-func isRead(change Change) bool { return change.Action == ReadData }
+func isRead(change Change) bool { return change.Action == plan.Read }
 
 // dropEchoes removes errors that say nothing but their kind, or their kind and
 // address, where another error says more: a title above a paste, or a trace

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
 
 // jsonMessage is a line of -json output, or of a trace under TF_LOG=JSON.
@@ -39,9 +41,9 @@ type jsonChange struct {
 	Action string `json:"action"`
 }
 
-var jsonActions = map[string]Action{
-	"create": Create, "update": Update, "delete": Delete, "replace": Replace,
-	"read": ReadData, "import": Import, "remove": Forget, "forget": Forget,
+var jsonActions = map[string]plan.Action{
+	"create": plan.Create, "update": plan.Update, "delete": plan.Delete, "replace": plan.DeleteThenCreate,
+	"read": plan.Read, "import": plan.NoOp, "remove": plan.Forget, "forget": plan.Forget,
 }
 
 // jsonOfInterest spares the other lines from being decoded.

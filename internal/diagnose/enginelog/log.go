@@ -7,7 +7,10 @@
 // package only reads text: it judges nothing, and knows no configuration.
 package enginelog
 
-import "github.com/steadyplan/steadyplan/internal/tf/attrpath"
+import (
+	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
+)
 
 // Log is what some output says about a run.
 type Log struct {
@@ -35,26 +38,13 @@ type Log struct {
 // Change is one action on one resource instance.
 type Change struct {
 	Address string
-	Action  Action
+	// Action is NoOp for an import that changes nothing else.
+	Action plan.Action
 	// Deposed is set if the change is to an old object that a replacement set
 	// aside. The engine does not always say so: never with -json, and not when
 	// the step completes.
 	Deposed bool
 }
-
-// Action is what a Change does.
-type Action string
-
-// The actions.
-const (
-	Create   Action = "create"
-	Update   Action = "update"
-	Delete   Action = "delete"
-	Replace  Action = "replace"
-	ReadData Action = "read"
-	Import   Action = "import"
-	Forget   Action = "forget"
-)
 
 // Kind is the frame of an error.
 type Kind uint8

@@ -11,6 +11,7 @@ import (
 
 	. "github.com/steadyplan/steadyplan/internal/diagnose/enginelog" //nolint:revive // the tables are mostly its constants
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
 
 func file(t testing.TB, name string) string {
@@ -67,7 +68,7 @@ func TestCapturesOfFiveEngines(t *testing.T) {
 				check(t, "address", e.Address, blamed)
 				check(t, "in family", e.BreaksPlan(), true)
 			}
-			check(t, "completed", log.Completed, []Change{{Address: done, Action: Create}})
+			check(t, "completed", log.Completed, []Change{{Address: done, Action: plan.Create}})
 		})
 	}
 }
@@ -83,7 +84,7 @@ func TestLookalikesAreIgnored(t *testing.T) {
 		t,
 		"planned",
 		log.Planned,
-		[]Change{{Address: twisted, Action: Create}, {Address: "terraform_data.tricky", Action: Create}},
+		[]Change{{Address: twisted, Action: plan.Create}, {Address: "terraform_data.tricky", Action: plan.Create}},
 	)
 	check(t, "completed", len(log.Completed), 2)
 
@@ -154,21 +155,21 @@ t.d (deposed object 1a2b3c4d): Destroying... [id=1]
 	check(t, "log", log, Log{
 		Refreshed: []string{"t.drifted"},
 		Planned: []Change{
-			{"data.t.late", ReadData, false},
-			{"t.a", Update, false},
-			{"t.b", Replace, false},
-			{"t.c", Replace, false},
+			{"data.t.late", plan.Read, false},
+			{"t.a", plan.Update, false},
+			{"t.b", plan.DeleteThenCreate, false},
+			{"t.c", plan.DeleteThenCreate, false},
 			{
 				"t.d",
-				Delete,
+				plan.Delete,
 				true,
 			},
-			{"t.g", Import, false},
-			{"t.h", Forget, false},
-			{`module.m["k"].t.i[0]`, Replace, false},
+			{"t.g", plan.NoOp, false},
+			{"t.h", plan.Forget, false},
+			{`module.m["k"].t.i[0]`, plan.DeleteThenCreate, false},
 		},
-		Started:   []Change{{"t.a", Update, false}, {"data.t.late", ReadData, false}, {"t.d", Delete, true}},
-		Completed: []Change{{"t.a", Update, false}},
+		Started:   []Change{{"t.a", plan.Update, false}, {"data.t.late", plan.Read, false}, {"t.d", plan.Delete, true}},
+		Completed: []Change{{"t.a", plan.Update, false}},
 	})
 }
 

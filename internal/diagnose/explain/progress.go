@@ -5,11 +5,13 @@ import (
 
 	"github.com/steadyplan/steadyplan/internal/diagnose/enginelog"
 	"github.com/steadyplan/steadyplan/internal/report"
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
 
 // step is how far the change of one instance got.
 type step struct {
-	planned            enginelog.Action
+	inPlan             bool
+	planned            plan.Action
 	started, completed actions
 	failed             bool
 }
@@ -17,26 +19,26 @@ type step struct {
 // actions is a set.
 type actions struct{ create, update, delete, read bool }
 
-func (a *actions) add(action enginelog.Action) {
+func (a *actions) add(action plan.Action) {
 	switch action {
-	case enginelog.Create:
+	case plan.Create, plan.ForgetAndCreate:
 		a.create = true
-	case enginelog.Update:
+	case plan.Update:
 		a.update = true
-	case enginelog.Delete:
+	case plan.Delete:
 		a.delete = true
-	case enginelog.Replace:
+	case plan.DeleteThenCreate, plan.CreateThenDelete:
 		a.create, a.delete = true, true
-	case enginelog.ReadData:
+	case plan.Read:
 		a.read = true
 	}
 }
 
 func (s step) creates() bool {
-	return s.started.create || s.completed.create || s.planned == enginelog.Create || s.planned == enginelog.Replace
+	return s.started.create || s.completed.create || s.planned.Creates()
 }
 
-func (s step) reads() bool { return s.planned == enginelog.ReadData || s.started.read }
+func (s step) reads() bool { return s.planned == plan.Read || s.started.read }
 
 func (s step) done() bool {
 	want := s.started
@@ -51,7 +53,7 @@ func (a actions) includesChanges(other actions) bool {
 
 // leftDestroyed reports whether a replacement stopped between its two halves.
 func (s step) leftDestroyed() bool {
-	replacing := s.planned != enginelog.Update && s.planned != enginelog.Delete
+	replacing := s.planned != plan.Update && s.planned != plan.Delete
 	return replacing && s.completed.delete && !s.completed.create
 }
 
@@ -74,8 +76,8 @@ func stepsOf(log enginelog.Log) steps {
 	all := steps{of: map[string]step{}}
 	for _, c := range log.Planned {
 		all.edit(c.Address, func(s *step) {
-			if !c.Deposed || s.planned == "" {
-				s.planned = c.Action
+			if !c.Deposed || !s.inPlan {
+				s.inPlan, s.planned = true, c.Action
 			}
 		})
 	}
@@ -103,7 +105,7 @@ func Progress(log enginelog.Log) *report.Progress {
 	for _, address := range all.order {
 		s := all.of[address]
 		// The engine reports no step for an import or for a forgotten resource.
-		silent := s.planned == enginelog.Import || s.planned == enginelog.Forget
+		silent := s.inPlan && s.planned == plan.NoOp || s.planned == plan.Forget
 		if s.reads() || s.completed.read || (silent && s.started == actions{}) {
 			continue
 		}

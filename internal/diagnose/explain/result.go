@@ -9,6 +9,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/guard/result"
 	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
 
 // This file explains "Provider produced inconsistent result after apply".
@@ -123,7 +124,7 @@ func (r *run) untaintCommands(c *cause) []string {
 // fate says what became of an object whose result the engine refused.
 func (r *run) fate(c *cause) string {
 	s, tainted := r.steps.of[c.culprit], r.tainted(c)
-	updated := s.started.update || s.planned == enginelog.Update
+	updated := s.started.update || s.planned == plan.Update
 	switch {
 	case c.class == ResultObjectAbsent && updated:
 		return "The engine dropped it from the state. If the object still exists, it is now orphaned."

@@ -7,7 +7,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/guard/trial"
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
-	"github.com/steadyplan/steadyplan/internal/tf/contract"
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
 	"github.com/steadyplan/steadyplan/internal/tf/schema"
 	"github.com/steadyplan/steadyplan/internal/tf/values"
 )
@@ -30,7 +30,7 @@ type Plan struct {
 	// Legacy says that the answer comes from the legacy SDK, whose plans the engine does not check.
 	Legacy bool
 	// Action is what the engine would make of the answer.
-	Action contract.Action
+	Action plan.Action
 
 	// IsRead reports whether anything in the configuration may refer to an attribute.
 	IsRead func(cty.Path) bool
@@ -52,7 +52,7 @@ type shared struct {
 // would not count.
 func (p Plan) Trials(asker *trial.Asker) *trial.Series {
 	// The engine plans a replacement again, as a create, and keeps only that answer.
-	if asker == nil || p.Action == contract.Replace {
+	if asker == nil || p.Action.Replaces() {
 		return nil
 	}
 	if p.shared == nil {
@@ -76,8 +76,8 @@ func (p Plan) Evidence(outcome trial.Outcome) cover.Evidence {
 // After the legacy SDK it applies ignore_changes once more. That takes back a difference in an
 // argument whose configuration it had set to the prior value.
 func (p Plan) Changes() bool {
-	if p.Action != contract.Update || !p.Legacy {
-		return p.Action != contract.NoOp
+	if p.Action != plan.Update || !p.Legacy {
+		return p.Action != plan.NoOp
 	}
 	empty := p.Block.Empty()
 	for _, name := range p.Block.Names() {

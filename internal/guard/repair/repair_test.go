@@ -8,7 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/steadyplan/steadyplan/internal/guard/repair"
-	"github.com/steadyplan/steadyplan/internal/tf/contract"
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
 	"github.com/steadyplan/steadyplan/internal/tf/schema"
 )
 
@@ -47,7 +47,7 @@ func TestEachRepairSeesTheOnesBefore(t *testing.T) {
 
 func TestADifferenceThatMayBeIgnoredIsNoChange(t *testing.T) {
 	old, rewritten := named(cty.StringVal("a")), named(cty.StringVal("#a"))
-	plan := repair.Plan{Block: block, Prior: old, Config: old, Planned: rewritten, Action: contract.Update}
+	plan := repair.Plan{Block: block, Prior: old, Config: old, Planned: rewritten, Action: plan.Update}
 	if !plan.Changes() {
 		t.Error("the engine ignores nothing in a plan that it checks")
 	}

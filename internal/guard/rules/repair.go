@@ -6,14 +6,13 @@ import (
 	"github.com/steadyplan/steadyplan/internal/guard/repair"
 	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
-	"github.com/steadyplan/steadyplan/internal/tf/contract"
 	"github.com/steadyplan/steadyplan/internal/tf/values"
 )
 
 // Propose plans as unknown what a rule says the apply will change. It makes a Config a repair.Repair.
 func (c *Config) Propose(_ context.Context, plan repair.Plan) repair.Proposal {
 	// A replacement is planned again as a create, and only that answer is kept.
-	if plan.Action == contract.Replace {
+	if plan.Action.Replaces() {
 		return repair.Proposal{}
 	}
 	rules := c.For(plan.Provider, plan.Type)

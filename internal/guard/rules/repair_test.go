@@ -10,7 +10,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/guard/repair"
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
-	"github.com/steadyplan/steadyplan/internal/tf/contract"
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
 	"github.com/steadyplan/steadyplan/internal/tf/values"
 	"github.com/steadyplan/steadyplan/test/testkit/hclvalue"
 )
@@ -44,7 +44,7 @@ func TestProposedEdits(t *testing.T) {
 	} {
 		change := update(t, thing, ``, c.config, c.planned)
 		plan := repair.Plan{
-			Provider: acme, Type: "acme_thing", Block: thing, Action: contract.Update, Legacy: c.legacy,
+			Provider: acme, Type: "acme_thing", Block: thing, Action: plan.Update, Legacy: c.legacy,
 			Prior: change.Prior, Config: change.Config, Planned: change.Planned,
 			IsRead: func(cty.Path) bool { return c.read },
 		}

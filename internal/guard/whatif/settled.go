@@ -6,7 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/steadyplan/steadyplan/internal/guard/repair"
-	"github.com/steadyplan/steadyplan/internal/tf/contract"
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
 	"github.com/steadyplan/steadyplan/internal/tf/schema"
 	"github.com/steadyplan/steadyplan/internal/tf/values"
 )
@@ -16,11 +16,11 @@ import (
 //
 // A provider other than the legacy SDK must plan a new object's arguments as they are configured.
 // All that is left to it is the computed attributes, and the plan may have those unknown already.
-func isSettled(plan repair.Plan) bool {
-	if plan.Legacy || plan.Action != contract.Create {
+func isSettled(p repair.Plan) bool {
+	if p.Legacy || p.Action != plan.Create {
 		return false
 	}
-	return objectIsSettled(plan.Block, plan.Config, plan.Repaired)
+	return objectIsSettled(p.Block, p.Config, p.Repaired)
 }
 
 func objectIsSettled(block *schema.Block, config, planned cty.Value) bool {

@@ -13,6 +13,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/probe/driver"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 	"github.com/steadyplan/steadyplan/internal/tf/contract"
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
 	"github.com/steadyplan/steadyplan/internal/tf/schema"
 )
 
@@ -28,7 +29,7 @@ type Answer struct {
 	Planned cty.Value
 	// Legacy is set if the engine would waive its strict checks.
 	Legacy bool
-	Action contract.Action
+	Action plan.Action
 	// Forcing lists the paths that make the action a replacement.
 	Forcing []cty.Path
 }
@@ -66,7 +67,7 @@ func (a *Answer) readPlan(block *schema.Block, prior cty.Value, response provide
 	}
 	a.Planned, a.Legacy = planned, response.Legacy()
 	a.Action = contract.ChooseAction(block, prior, planned, response.RequiresReplace())
-	if a.Action == contract.Replace {
+	if a.Action.Replaces() {
 		a.Forcing = contract.ForcingPaths(block, prior, planned, response.RequiresReplace())
 	}
 	return nil

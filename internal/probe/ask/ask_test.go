@@ -10,7 +10,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/probe/ask"
 	"github.com/steadyplan/steadyplan/internal/probe/driver"
-	"github.com/steadyplan/steadyplan/internal/tf/contract"
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
 	"github.com/steadyplan/steadyplan/internal/tf/schema"
 )
 
@@ -41,7 +41,7 @@ func TestEachProcessIsAskedEachQuestionOnce(t *testing.T) {
 	first, second := &echo{}, &echo{}
 	c := ask.NewClient(t.Context(), first, "p_a", block)
 	for range 2 {
-		if got := c.Plan(input(c, 1), input(c, 2)).Action; got != contract.Update {
+		if got := c.Plan(input(c, 1), input(c, 2)).Action; got != plan.Update {
 			t.Errorf("got %s", got)
 		}
 		if got := c.Validate(input(c, 1)); len(got.Errors) != 2 || got.Complaint() != "a" {

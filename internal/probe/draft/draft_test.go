@@ -11,7 +11,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/probe/draft"
 	"github.com/steadyplan/steadyplan/internal/probe/driver"
 	"github.com/steadyplan/steadyplan/internal/probe/scenario"
-	"github.com/steadyplan/steadyplan/internal/tf/contract"
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
 	"github.com/steadyplan/steadyplan/test/testkit"
 )
 
@@ -106,7 +106,7 @@ func TestAMadeUpStateIsKnownAndNeedsNoChange(t *testing.T) {
 	if !ok || !state.Value.IsWhollyKnown() {
 		t.Fatalf("got %#v: %s", state.Value, b.StateRefusal())
 	}
-	if action := b.Client.Plan(state, b.Client.Encode(base.Value(b.Root, nil))).Action; action != contract.NoOp {
+	if action := b.Client.Plan(state, b.Client.Encode(base.Value(b.Root, nil))).Action; action != plan.NoOp {
 		t.Errorf("got %s", action)
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/guard/sample"
 	"github.com/steadyplan/steadyplan/internal/probe/ask"
 	"github.com/steadyplan/steadyplan/internal/probe/scenario"
-	"github.com/steadyplan/steadyplan/internal/tf/contract"
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
 	"github.com/steadyplan/steadyplan/internal/tf/schema"
 	"github.com/steadyplan/steadyplan/internal/tf/values"
 )
@@ -58,10 +58,10 @@ func (b *Builder) makeState(before scenario.Config, config ask.Input) state {
 			if !b.correctState(again, f.madeUp) {
 				return state{}
 			}
-		case again.Action == contract.Replace:
+		case again.Action.Replaces():
 			b.stateRefusal = "the provider replaces it although nothing changed"
 			return state{}
-		case again.Action == contract.Update && !updated:
+		case again.Action == plan.Update && !updated:
 			planned, updated = again.Planned, true
 		default:
 			return state{prior, true}

@@ -2,7 +2,7 @@ package search
 
 import (
 	"github.com/steadyplan/steadyplan/internal/probe/scenario"
-	"github.com/steadyplan/steadyplan/internal/tf/contract"
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
 
 // withBystander adds an unrelated, known change that updates in place.
@@ -38,7 +38,7 @@ func (s *searcher) findBystanders() scenario.Config {
 			config = s.builder.Varied(s.base, []*scenario.Slot{slot})
 		}
 		alone := len(config.Without(slot)) == len(s.base.Without(slot))
-		if set && alone && s.client.Plan(prior, s.encode(config, nil)).Action == contract.Update {
+		if set && alone && s.client.Plan(prior, s.encode(config, nil)).Action == plan.Update {
 			found[slot] = config[slot]
 		}
 	}

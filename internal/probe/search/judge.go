@@ -11,6 +11,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/probe/scenario"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 	"github.com/steadyplan/steadyplan/internal/tf/contract"
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
 
 // verdict is what the engine would make of a scenario.
@@ -33,7 +34,7 @@ func (s *searcher) play(sc scenario.Scenario, plan planner) verdict {
 	v := verdict{first: s.firstPlan(sc, prior, plan)}
 	v.faults = s.ownFaults(prior, hidden, v.first)
 	// The final plan of a replacement is a create, and creates are tried by themselves.
-	if v.first.OK() && len(v.faults) == 0 && v.first.Action != contract.Replace {
+	if v.first.OK() && len(v.faults) == 0 && !v.first.Action.Replaces() {
 		v.faults = s.finalFaults(sc, v.first, plan(prior, known), prior, known)
 	}
 	v.faults = slices.DeleteFunc(v.faults, s.isUnstable)
@@ -88,12 +89,12 @@ func (s *searcher) ownFaults(prior, config ask.Input, a *ask.Answer) []Fault {
 
 // finalFaults holds the final plan to the first.
 func (s *searcher) finalFaults(sc scenario.Scenario, first, final *ask.Answer, prior, known ask.Input) []Fault {
-	if first.Action == contract.NoOp {
+	if first.Action == plan.NoOp {
 		// The engine never plans it again, so the change waits for the next run.
 		hidden := sc.Hidden.Slots()
-		if final.OK() && final.Action != contract.NoOp && len(hidden) > 0 {
-			return []Fault{{Class: cause.Dropped, Path: hidden[0].Path(), Replaces: final.Action == contract.Replace,
-				Detail: fmt.Sprintf("planned %s where %s is due", first.Action, final.Action)}}
+		if final.OK() && final.Action != plan.NoOp && len(hidden) > 0 {
+			return []Fault{{Class: cause.Dropped, Path: hidden[0].Path(), Replaces: final.Action.Replaces(),
+				Detail: fmt.Sprintf("planned %s where %s is due", actionNames[first.Action], actionNames[final.Action])}}
 		}
 		return nil
 	}
@@ -102,8 +103,9 @@ func (s *searcher) finalFaults(sc scenario.Scenario, first, final *ask.Answer, p
 		return faults
 	}
 	if !contract.ActionHolds(first.Action, final.Action) {
-		return []Fault{{Class: cause.Action, Path: firstPath(final.Forcing), Replaces: final.Action == contract.Replace,
-			Detail: fmt.Sprintf("changed the planned action from %s to %s", first.Action, final.Action)}}
+		return []Fault{{Class: cause.Action, Path: firstPath(final.Forcing), Replaces: final.Action.Replaces(),
+			Detail: fmt.Sprintf("changed the planned action from %s to %s",
+				actionNames[first.Action], actionNames[final.Action])}}
 	}
 	return classed(cause.Inconsistent, contract.Compatible(s.Schema, first.Planned, final.Planned))
 }
@@ -127,4 +129,10 @@ func classed(class cause.Class, faults []contract.Fault) []Fault {
 		out = append(out, Fault{Class: class, Path: attrpath.FromCty(fault.Path).Public(), Detail: string(fault.Kind)})
 	}
 	return out
+}
+
+// actionNames words the actions in a fault's detail.
+var actionNames = map[plan.Action]string{
+	plan.NoOp: "NoOp", plan.Create: "Create", plan.Update: "Update", plan.Delete: "Delete",
+	plan.DeleteThenCreate: "Replace",
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/probe/cause"
 	"github.com/steadyplan/steadyplan/internal/probe/scenario"
 	"github.com/steadyplan/steadyplan/internal/tf/contract"
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
 
 // clockTick is how far apart two plans are made for a timestamp to differ.
@@ -22,7 +23,7 @@ func (s *searcher) repeat(sc scenario.Scenario) []Fault {
 		return nil
 	}
 	first := s.client.Plan(prior, config)
-	if !first.OK() || first.Action == contract.NoOp || first.Action == contract.Replace {
+	if !first.OK() || first.Action == plan.NoOp || first.Action.Replaces() {
 		return nil
 	}
 	select {

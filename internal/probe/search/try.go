@@ -11,7 +11,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/probe/cause"
 	"github.com/steadyplan/steadyplan/internal/probe/scenario"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
-	"github.com/steadyplan/steadyplan/internal/tf/contract"
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
 	"github.com/steadyplan/steadyplan/internal/tf/values"
 )
 
@@ -128,7 +128,7 @@ func (s *searcher) try(sc scenario.Scenario) verdict {
 		}
 	}
 	// A plan that overlooks an unknown fails only when something else changes.
-	if v.first.Action == contract.NoOp && len(v.faults) > 0 {
+	if v.first.Action == plan.NoOp && len(v.faults) > 0 {
 		if beside, ok := s.withBystander(sc); ok {
 			s.pursue(beside)
 		}

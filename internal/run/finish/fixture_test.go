@@ -99,9 +99,9 @@ func record(b *bounds, log enginelog.Log, harm []explain.Harm) {
 	done := map[string]session.Done{}
 	for _, step := range log.Completed {
 		d := done[step.Address]
-		d.Created = d.Created || step.Action == enginelog.Create
-		d.Updated = d.Updated || step.Action == enginelog.Update
-		d.Deleted = d.Deleted || step.Action == enginelog.Delete
+		d.Created = d.Created || step.Action == plan.Create
+		d.Updated = d.Updated || step.Action == plan.Update
+		d.Deleted = d.Deleted || step.Action == plan.Delete
 		done[step.Address] = d
 	}
 	b.record(done, log.Errors, harm)
@@ -111,7 +111,11 @@ func completed(steps ...string) enginelog.Log {
 	var log enginelog.Log
 	for _, step := range steps {
 		address, action, _ := strings.Cut(step, " ")
-		log.Completed = append(log.Completed, enginelog.Change{Address: address, Action: enginelog.Action(action)})
+		var done plan.Action
+		if err := done.UnmarshalText([]byte(action)); err != nil {
+			panic(err)
+		}
+		log.Completed = append(log.Completed, enginelog.Change{Address: address, Action: done})
 	}
 	return log
 }

@@ -28,7 +28,7 @@ func (r *Rehearsal) readersOfWithheldValues(rd *round, added []actionDifference)
 	for _, difference := range added {
 		reader := difference.address
 		mayBeRead := func(source addr.Resource) bool { return mayRead(r.graph, reader, source) }
-		if difference.plain == report.NoOp && slices.ContainsFunc(unreliable[reader.Block().String()], mayBeRead) {
+		if difference.plain == plan.NoOp && slices.ContainsFunc(unreliable[reader.Block().String()], mayBeRead) {
 			h := harmAt(report.ExposesReader, reader)
 			h.ownChange = true
 			harms = append(harms, h)

@@ -77,9 +77,9 @@ func (r *Rehearsal) describeShield(t *turn) []report.Shielded {
 		if change.Action.Destroys() {
 			continue
 		}
-		kept := reportAction(change.Action)
+		kept := change.Action
 		if change.UpdatesOnlySensitivity() {
-			kept = report.NoOp
+			kept = plan.NoOp
 		}
 		all = append(all, report.Shielded{Address: change.Address.String(), Action: kept, Avoided: t.avoided})
 	}
@@ -89,7 +89,7 @@ func (r *Rehearsal) describeShield(t *turn) []report.Shielded {
 // actionDifference is a resource with another action than in the plain engine's plan.
 type actionDifference struct {
 	address         addr.Resource
-	plain, guarded  report.Action
+	plain, guarded  plan.Action
 	sensitivityOnly bool
 }
 
@@ -112,33 +112,16 @@ func (r *Rehearsal) actionDifferences(rd *round) []actionDifference {
 	baseline := r.baseline.plan().ByAddress()
 	var differences []actionDifference
 	for address, change := range rd.plan().ByAddress() {
-		d := actionDifference{address: change.Address, plain: report.NoOp, guarded: reportAction(change.Action)}
+		d := actionDifference{address: change.Address, plain: plan.NoOp, guarded: change.Action}
 		if was := baseline[address]; was != nil && !added[address] {
-			d.plain = reportAction(was.Action)
+			d.plain = was.Action
 		}
-		if d.plain != d.guarded {
+		if d.plain.String() != d.guarded.String() {
 			d.sensitivityOnly = change.UpdatesOnlySensitivity()
 			differences = append(differences, d)
 		}
 	}
 	return differences
-}
-
-func reportAction(action plan.Action) report.Action {
-	switch {
-	case action.Replaces():
-		return report.Replace
-	case action.Destroys():
-		return report.Delete
-	case action == plan.Create:
-		return report.Create
-	case action == plan.Update:
-		return report.Update
-	case action == plan.Read:
-		return report.Read
-	default:
-		return report.NoOp
-	}
 }
 
 // noteReplacedReaders gives each repair the added replacements that it may have caused.
@@ -147,7 +130,7 @@ func (r *Rehearsal) noteReplacedReaders(
 ) {
 	replaced := map[string][]string{} // by block
 	for _, d := range differences {
-		if d.guarded == report.Replace {
+		if d.guarded.Replaces() {
 			block := d.address.Block().String()
 			replaced[block] = append(replaced[block], d.address.String())
 		}

@@ -28,7 +28,7 @@ type turn struct {
 	// earlier is the baseline's call about the same object, where the call itself tells which that is.
 	earlier *planCall
 	// avoided is set if the call got the baseline's answer, and says what its own would have led to.
-	avoided report.Action
+	avoided report.Avoided
 }
 
 // readsWidened reports whether the call differs from the baseline's, as a reader's does.

@@ -10,6 +10,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 	"github.com/steadyplan/steadyplan/internal/tf/contract"
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
 	"github.com/steadyplan/steadyplan/internal/tf/schema"
 )
 
@@ -18,27 +19,27 @@ import (
 // and never plans a resource without a change again.
 
 // reasonToShield returns what a reader's own answer would lead to if that is worse than the baseline's, or "".
-func (r *Rehearsal) reasonToShield(t *turn) report.Action {
+func (r *Rehearsal) reasonToShield(t *turn) report.Avoided {
 	if t.earlier.response.Diagnostics().HasError() {
 		return ""
 	}
 	if t.call.response.Diagnostics().HasError() {
-		return report.Fail
+		return report.AvoidedFailure
 	}
 	was, now := t.earlier.action(t.earlier.response), t.call.action(t.answer.Response)
 	_, held := r.holds[unit{subject: subjectOf(t.call)}]
 	switch {
-	case was == contract.Replace, now == contract.NoOp && was == contract.NoOp:
+	case was.Replaces(), now == plan.NoOp && was == plan.NoOp:
 		return ""
-	case now == contract.Replace && (held || !r.mayReplace(t.earlier)):
-		return report.Replace
-	case now == contract.Replace:
+	case now.Replaces() && (held || !r.mayReplace(t.earlier)):
+		return report.AvoidedReplacement
+	case now.Replaces():
 		return ""
 	// An update that only we have brought about must be sure to hold.
-	case was == contract.NoOp && len(t.answer.MayReplace) > 0:
-		return report.Replace
-	case was == contract.NoOp && len(t.answer.Withheld) > 0, held, isMisled(t, t.earlier):
-		return report.Update
+	case was == plan.NoOp && len(t.answer.MayReplace) > 0:
+		return report.AvoidedReplacement
+	case was == plan.NoOp && len(t.answer.Withheld) > 0, held, isMisled(t, t.earlier):
+		return report.AvoidedUpdate
 	}
 	return ""
 }
@@ -66,7 +67,7 @@ func (r *Rehearsal) engineAccepts(call *planCall, response provider.PlanResponse
 // isMisled reports whether a reader's plan would not hold even if the widened value stayed the same.
 // Its final plan would then be the baseline's.
 func isMisled(t *turn, earlier *planCall) bool {
-	if !knowsLess(t.call, earlier) || t.call.action(t.answer.Response) == contract.Replace {
+	if !knowsLess(t.call, earlier) || t.call.action(t.answer.Response).Replaces() {
 		return false
 	}
 	block := t.call.block()
@@ -93,11 +94,11 @@ func knowsLess(call, earlier *planCall) bool {
 }
 
 // action returns what the engine makes of a response to the call. If that cannot be told, it assumes the worst.
-func (c *planCall) action(response provider.PlanResponse) contract.Action {
+func (c *planCall) action(response provider.PlanResponse) plan.Action {
 	block := c.block()
 	decoded, ok := decodeAll(block, c.request.Prior(), response.Planned())
 	if !ok {
-		return contract.Replace
+		return plan.DeleteThenCreate
 	}
 	return contract.ChooseAction(block, decoded[0], decoded[1], response.RequiresReplace())
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
 	"github.com/steadyplan/steadyplan/internal/tf/config"
-	"github.com/steadyplan/steadyplan/internal/tf/contract"
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
 
 // This file guesses which units caused a harm. A wrong guess costs a round, and never the plan's safety.
@@ -66,7 +66,7 @@ func (t *turn) gainedChange() bool {
 		return false
 	}
 	now := t.call.action(t.answer.Response)
-	return now != contract.NoOp && now != t.earlier.action(t.earlier.response)
+	return now != plan.NoOp && now != t.earlier.action(t.earlier.response)
 }
 
 func (l *lineup) add(u unit, address addr.Resource, w reach.Widening) {

@@ -90,16 +90,11 @@ func (s *Session) readApproved(saved *SavedPlan) *plan.Plan {
 
 // plannedChanges lists what the engine would have printed of a plan.
 func plannedChanges(p *plan.Plan) []enginelog.Change {
-	actions := map[plan.Action]enginelog.Action{
-		plan.Create: enginelog.Create, plan.Update: enginelog.Update, plan.Delete: enginelog.Delete,
-		plan.Read: enginelog.ReadData, plan.DeleteThenCreate: enginelog.Replace,
-		plan.CreateThenDelete: enginelog.Replace, plan.ForgetAndCreate: enginelog.Create,
-	}
 	var changes []enginelog.Change
 	for _, change := range p.Changes {
-		if action, printed := actions[change.Action]; printed {
+		if change.Action != plan.NoOp {
 			changes = append(changes, enginelog.Change{
-				Address: change.Address.String(), Action: action, Deposed: change.Deposed != "",
+				Address: change.Address.String(), Action: change.Action, Deposed: change.Deposed != "",
 			})
 		}
 	}

@@ -28,7 +28,7 @@ func (p *planning) foresee(kept *planRound, answers []guard.Answer) report.Repor
 	record := p.taintRecord()
 	byResult := record.Addresses()
 	replaces := slices.ContainsFunc(kept.log.Planned, func(c enginelog.Change) bool {
-		return c.Action == enginelog.Replace
+		return c.Action.Replaces()
 	})
 	if len(deciding)+len(byResult) == 0 && !replaces {
 		return report.Report{} // most plans, which then need not be read

@@ -4,35 +4,25 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
 	"github.com/steadyplan/steadyplan/internal/tf/schema"
 	"github.com/steadyplan/steadyplan/internal/tf/values"
 )
 
-// Action is what the engine decides to do with a provider's plan.
-type Action string
-
-// The actions. Replace stands for both orders of create and delete.
-const (
-	NoOp    Action = "NoOp"
-	Create  Action = "Create"
-	Update  Action = "Update"
-	Replace Action = "Replace"
-	Delete  Action = "Delete"
-)
-
 // ChooseAction picks the action as the engine does, -replace and tainting aside.
-func ChooseAction(block *schema.Block, prior, planned cty.Value, requiresReplace []cty.Path) Action {
+// Every replacement is a DeleteThenCreate, since only the configuration tells the order.
+func ChooseAction(block *schema.Block, prior, planned cty.Value, requiresReplace []cty.Path) plan.Action {
 	switch {
 	case planned.IsNull():
-		return Delete
+		return plan.Delete
 	case prior.IsNull():
-		return Create
+		return plan.Create
 	case len(ForcingPaths(block, prior, planned, requiresReplace)) > 0:
-		return Replace
+		return plan.DeleteThenCreate
 	case knownEqual(prior, planned):
-		return NoOp
+		return plan.NoOp
 	default:
-		return Update
+		return plan.Update
 	}
 }
 
@@ -74,6 +64,6 @@ func knownEqual(a, b cty.Value) bool {
 
 // ActionHolds reports whether the engine accepts final after it planned first.
 // A replacement is planned again as a create.
-func ActionHolds(first, final Action) bool {
-	return first == final || (first == Update && final == NoOp) || (first == Replace && final == Create)
+func ActionHolds(first, final plan.Action) bool {
+	return first == final || (first == plan.Update && final == plan.NoOp) || (first.Replaces() && final == plan.Create)
 }

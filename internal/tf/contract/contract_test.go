@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/steadyplan/steadyplan/internal/tf/contract"
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
 
 func TestProposedNew(t *testing.T) {
@@ -235,23 +236,23 @@ func TestChooseAction(t *testing.T) {
 	for _, c := range []struct {
 		name, prior, planned string
 		replace              cty.Path
-		want                 contract.Action
+		want                 plan.Action
 	}{
-		{"create ignores the paths", `null`, `name="a"`, name, contract.Create},
-		{"delete", ``, `null`, name, contract.Delete},
-		{"same", `name="a"`, `name="a"`, name, contract.NoOp},
-		{"any unknown is a change", `id="1"`, `id=unknown`, name, contract.Update},
-		{"changed at the path", `name="a"`, `name="b"`, name, contract.Replace},
-		{"unknown at the path", `name="a"`, `name=unknown`, name, contract.Replace},
-		{"unknown above the path", `blocks=[{}]`, `blocks=unknown`, inBlock, contract.Replace},
-		{"null in a block that is added", ``, `blocks=[{}]`, inBlock, contract.Replace},
-		{"null in a block that goes", `blocks=[{}]`, ``, inBlock, contract.Replace},
-		{"a path that neither has", `id="1"`, `id="2"`, inBlock, contract.Update},
-		{"a path that ends at blocks", `id="1"`, `id="2"`, cty.GetAttrPath("blocks"), contract.Update},
-		{"unknown on both sides", `id=unknown`, `id=unknown`, name, contract.Update},
-		{"nulls of different types at the path", `any=true ? null : "a"`, ``, anyType, contract.Update},
-		{"values of different types at the path", `any="1"`, `any=1`, anyType, contract.Replace},
-		{"write-only", ``, ``, password, contract.Replace},
+		{"create ignores the paths", `null`, `name="a"`, name, plan.Create},
+		{"delete", ``, `null`, name, plan.Delete},
+		{"same", `name="a"`, `name="a"`, name, plan.NoOp},
+		{"any unknown is a change", `id="1"`, `id=unknown`, name, plan.Update},
+		{"changed at the path", `name="a"`, `name="b"`, name, plan.DeleteThenCreate},
+		{"unknown at the path", `name="a"`, `name=unknown`, name, plan.DeleteThenCreate},
+		{"unknown above the path", `blocks=[{}]`, `blocks=unknown`, inBlock, plan.DeleteThenCreate},
+		{"null in a block that is added", ``, `blocks=[{}]`, inBlock, plan.DeleteThenCreate},
+		{"null in a block that goes", `blocks=[{}]`, ``, inBlock, plan.DeleteThenCreate},
+		{"a path that neither has", `id="1"`, `id="2"`, inBlock, plan.Update},
+		{"a path that ends at blocks", `id="1"`, `id="2"`, cty.GetAttrPath("blocks"), plan.Update},
+		{"unknown on both sides", `id=unknown`, `id=unknown`, name, plan.Update},
+		{"nulls of different types at the path", `any=true ? null : "a"`, ``, anyType, plan.Update},
+		{"values of different types at the path", `any="1"`, `any=1`, anyType, plan.DeleteThenCreate},
+		{"write-only", ``, ``, password, plan.DeleteThenCreate},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			if got := contract.ChooseAction(
@@ -274,11 +275,11 @@ func TestNothingForcesTheReplacementOfANewObject(t *testing.T) {
 }
 
 func TestActionHolds(t *testing.T) {
-	actions := []contract.Action{contract.NoOp, contract.Create, contract.Update, contract.Replace}
+	actions := []plan.Action{plan.NoOp, plan.Create, plan.Update, plan.DeleteThenCreate}
 	for _, first := range actions {
 		for _, final := range actions {
-			pair := string(first + " to " + final)
-			want := first == final || pair == "Update to NoOp" || pair == "Replace to Create"
+			pair := first.String() + " to " + final.String()
+			want := first == final || pair == "update to no-op" || pair == "replace to create"
 			if contract.ActionHolds(first, final) != want {
 				t.Errorf("%s: want %v", pair, want)
 			}

@@ -1,7 +1,6 @@
 package contract_test
 
 import (
-	"cmp"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -15,6 +14,7 @@ import (
 	"github.com/zclconf/go-cty/cty/msgpack"
 
 	"github.com/steadyplan/steadyplan/internal/tf/contract"
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
 	"github.com/steadyplan/steadyplan/internal/tf/schema"
 	"github.com/steadyplan/steadyplan/internal/tf/values"
 	"github.com/steadyplan/steadyplan/test/testkit"
@@ -54,7 +54,7 @@ type trial struct {
 	block                   *schema.Block
 	prior, config, proposed cty.Value
 	replace                 []cty.Path
-	action                  contract.Action
+	action                  plan.Action
 	planned, final, result  cty.Value
 }
 
@@ -260,11 +260,11 @@ func (d *differential) compareActions() {
 		d.t.Fatalf("no plan was saved: %v", run.errors)
 	}
 	for _, tr := range d.trials {
-		tr.action = cmp.Or(run.actions[tr.name], contract.NoOp)
+		tr.action = run.actions[tr.name]
 		if ours := contract.ChooseAction(tr.block, tr.prior, tr.planned, tr.replace); ours != tr.action {
 			d.disagree(tr, "action", tr.action, ours)
 		}
-		d.seen["action: "+string(tr.action)]++
+		d.seen["action: "+tr.action.String()]++
 	}
 }
 
@@ -281,7 +281,7 @@ func (d *differential) compareApplies() {
 		}
 	}, "apply", "saved.plan")
 	for _, tr := range d.trials {
-		if tr.action == contract.NoOp || len(run.verdict(tr.name, "Provider produced invalid plan")) > 0 {
+		if tr.action == plan.NoOp || len(run.verdict(tr.name, "Provider produced invalid plan")) > 0 {
 			continue // not planned again, or its requires-replace path has gone
 		}
 		faults := contract.Compatible(tr.block, tr.planned, tr.final)
@@ -291,7 +291,7 @@ func (d *differential) compareApplies() {
 		}
 		final := run.verdict(tr.name, "Provider produced inconsistent final plan")
 		d.compare(tr, "final plan", final, faults)
-		if len(final) == 0 && action != contract.NoOp {
+		if len(final) == 0 && action != plan.NoOp {
 			d.compare(tr, "result", run.verdict(tr.name, "Provider produced inconsistent result after apply"),
 				contract.Compatible(tr.block, tr.final, tr.result))
 		}
@@ -326,7 +326,7 @@ func (d *differential) checkVariety() {
 	if len(d.trials) < 400 {
 		return
 	}
-	often := []string{"action: NoOp", "action: Create", "action: Update", "action: Replace"}
+	often := []string{"action: no-op", "action: create", "action: update", "action: replace"}
 	for _, outcome := range []string{
 		"proposal is the configuration", "plan passes", "final plan passes", "result passes",
 	} {

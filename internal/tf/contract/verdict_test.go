@@ -11,13 +11,14 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/steadyplan/steadyplan/internal/tf/contract"
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
 	"github.com/steadyplan/steadyplan/test/testkit"
 )
 
 // engineRun is what an engine's -json output says about each resource type.
 type engineRun struct {
 	errors  map[string][]engineError
-	actions map[string]contract.Action
+	actions map[string]plan.Action
 }
 
 type engineError struct{ Severity, Summary, Detail, Address string }
@@ -29,11 +30,11 @@ func readRun(t *testing.T, result testkit.Result) engineRun {
 	if result.Status > 1 || strings.Contains(result.Stderr, "panic") {
 		t.Fatalf("the engine crashed:\n%s", result.Stderr)
 	}
-	run := engineRun{map[string][]engineError{}, map[string]contract.Action{}}
-	actions := map[string]contract.Action{
-		"create":  contract.Create,
-		"update":  contract.Update,
-		"replace": contract.Replace,
+	run := engineRun{map[string][]engineError{}, map[string]plan.Action{}}
+	actions := map[string]plan.Action{
+		"create":  plan.Create,
+		"update":  plan.Update,
+		"replace": plan.DeleteThenCreate,
 	}
 	for line := range strings.Lines(result.Stdout) {
 		var message struct {

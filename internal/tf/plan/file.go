@@ -74,7 +74,8 @@ const (
 var (
 	fileActions = map[int]Action{
 		0: NoOp, 1: Create, 2: Read, 3: Update, 5: Delete, 6: DeleteThenCreate, 7: CreateThenDelete,
-		8: Forget, 9: ForgetAndCreate,
+		8: Forget, 9: ForgetAndCreate, // create, then forget
+		10: ForgetAndCreate, // forget, then create: OpenTofu 1.12
 	}
 	fileReasons = map[int]Reason{1: Tainted, 2: ByRequest, 9: ByTriggers}
 )

@@ -62,37 +62,6 @@ func (c *Change) UpdatesOnlySensitivity() bool {
 // IsCurrent reports whether the change is to the object that a managed resource's address stands for.
 func (c *Change) IsCurrent() bool { return c.Address.Mode == addr.Managed && c.Deposed == "" }
 
-// Action is what a plan does to an object.
-type Action uint8
-
-// The actions.
-const (
-	NoOp Action = iota
-	Create
-	Read
-	Update
-	Delete
-	DeleteThenCreate
-	CreateThenDelete
-	Forget
-	// ForgetAndCreate replaces an object without destroying it.
-	ForgetAndCreate
-	// Other is an action of a newer engine.
-	Other
-)
-
-// Replaces reports whether a new object takes the place of an old one.
-func (a Action) Replaces() bool {
-	return a == DeleteThenCreate || a == CreateThenDelete || a == ForgetAndCreate
-}
-
-// Creates reports whether the action makes a new object.
-func (a Action) Creates() bool { return a == Create || a.Replaces() }
-
-// Destroys reports whether an object is destroyed or dropped from the state. An action that is
-// not known here may do either.
-func (a Action) Destroys() bool { return a == Delete || a == Forget || a == Other || a.Replaces() }
-
 // Reason is why the engine replaces an object, where that is not the provider's wish.
 type Reason uint8
 

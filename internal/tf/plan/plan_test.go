@@ -65,6 +65,36 @@ func TestAnUnknownActionCountsAsADestruction(t *testing.T) {
 	}
 }
 
+func TestForgetThenCreateIsAReplacement(t *testing.T) {
+	const forgetThenCreate = 10
+	value := func(packed ...byte) []byte { return protomsg.Message(nil).Plus(valueMsgpack, packed) }
+	change := protomsg.Message(nil).PlusInt(changeAction, forgetThenCreate).
+		Plus(changeValues, value(0x81, 0xa1, 'v', 1)).Plus(changeValues, value(0x81, 0xa1, 'v', 2))
+	resource := protomsg.Message(nil).Plus(resourceAddress, []byte("t.a")).Plus(resourceChange, change)
+	p, err := decode(protomsg.Message(nil).PlusInt(planFormat, knownFormat).Plus(planChanges, resource))
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, want := p.Changes[0], shown(t, `t.a "forget","create" {"v":1} {"v":2}`).Changes[0]
+	if got.Action != ForgetAndCreate || got.Action != want.Action ||
+		got.Before.Fingerprint() != want.Before.Fingerprint() || got.After.Fingerprint() != want.After.Fingerprint() {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestActionsKeepTheWordsOfStoredReports(t *testing.T) {
+	for action, word := range map[Action]string{
+		NoOp: "no-op", Create: "create", Read: "read", Update: "update", Delete: "delete", Forget: "delete",
+		Other: "delete", DeleteThenCreate: "replace", CreateThenDelete: "replace", ForgetAndCreate: "replace",
+	} {
+		var back Action
+		text, _ := action.MarshalText()
+		if err := back.UnmarshalText(text); err != nil || string(text) != word || back.String() != word {
+			t.Errorf("%d is written as %s and read as %s (%v), want %s", action, text, back, err, word)
+		}
+	}
+}
+
 func TestOtherFormatsAreRefusedWithoutQuotingThem(t *testing.T) {
 	if _, err := decode(protomsg.Message(nil).PlusInt(planFormat, knownFormat+1)); err == nil {
 		t.Error("read a newer format")
