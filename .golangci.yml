@@ -37,6 +37,7 @@ linters:
             - github.com/steadyplan/steadyplan/internal/probe
             - github.com/steadyplan/steadyplan/internal/diagnose
             - github.com/steadyplan/steadyplan/internal/guard
+            - github.com/steadyplan/steadyplan/internal/settings
             - github.com/steadyplan/steadyplan/internal/report
             - github.com/steadyplan/steadyplan/internal/plugin
             - github.com/steadyplan/steadyplan/internal/tf
@@ -49,6 +50,7 @@ linters:
           allow:
             - github.com/steadyplan/steadyplan/internal/diagnose
             - github.com/steadyplan/steadyplan/internal/guard
+            - github.com/steadyplan/steadyplan/internal/settings
             - github.com/steadyplan/steadyplan/internal/report
             - github.com/steadyplan/steadyplan/internal/plugin
             - github.com/steadyplan/steadyplan/internal/tf
@@ -60,6 +62,18 @@ linters:
           files: ["**/internal/guard/**", "!$test"]
           allow:
             - github.com/steadyplan/steadyplan/internal/guard
+            - github.com/steadyplan/steadyplan/internal/settings
+            - github.com/steadyplan/steadyplan/internal/report
+            - github.com/steadyplan/steadyplan/internal/plugin
+            - github.com/steadyplan/steadyplan/internal/tf
+            - github.com/steadyplan/steadyplan/internal/textfile
+          deny:
+            - {pkg: github.com/steadyplan/steadyplan/internal, desc: imports point down}
+        settings:
+          list-mode: lax
+          files: ["**/internal/settings/**", "!$test"]
+          allow:
+            - github.com/steadyplan/steadyplan/internal/settings
             - github.com/steadyplan/steadyplan/internal/report
             - github.com/steadyplan/steadyplan/internal/plugin
             - github.com/steadyplan/steadyplan/internal/tf

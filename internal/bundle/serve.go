@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -20,8 +19,8 @@ import (
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/plugin/relay"
 	"github.com/steadyplan/steadyplan/internal/report"
-	"github.com/steadyplan/steadyplan/internal/run/session"
 	"github.com/steadyplan/steadyplan/internal/run/supervise"
+	"github.com/steadyplan/steadyplan/internal/settings"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
 )
 
@@ -53,8 +52,8 @@ func standIn(calledAs string, args []string, env engine.Env) (supervise.Status, 
 		return supervise.Status{}, fmt.Errorf(`%s is steadyplan, but not in a whole bundle (%w); `+
 			`write it again with "steadyplan bundle"`, filepath.Base(calledAs), err)
 	}
-	off, _ := strconv.ParseBool(env.Get("STEADYPLAN_OFF"))
-	guardedAlready := env.Get(session.GuardedVariable) != ""
+	off := settings.IsOff(env.Get)
+	guardedAlready := env.Get(settings.GuardedVariable) != ""
 	if off || guardedAlready || !startedByEngine(env) {
 		return supervise.Become(executable, args, env)
 	}

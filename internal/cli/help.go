@@ -3,12 +3,12 @@ package cli
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/run/supervise"
+	"github.com/steadyplan/steadyplan/internal/settings"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
 )
 
@@ -89,7 +89,7 @@ func parseHelp(args []string, env engine.Env) (helpRequest, bool) {
 // onlyEngineSpeaks is true if steadyplan is switched off, or has printed its
 // help already and is now called back by a script that stands for the engine.
 func onlyEngineSpeaks(args []string, env engine.Env) bool {
-	off, _ := strconv.ParseBool(env.Get("STEADYPLAN_OFF"))
+	off := settings.IsOff(env.Get)
 	return off || len(engine.Tried(args, env)) > 0
 }
 

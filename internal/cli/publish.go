@@ -9,16 +9,15 @@ import (
 	"slices"
 
 	"github.com/steadyplan/steadyplan/internal/report"
+	"github.com/steadyplan/steadyplan/internal/settings"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
 )
 
 // This file writes the report of a guarded run. Nothing here changes the exit status: that is the engine's.
 
-const reportVariable = "STEADYPLAN_REPORT"
-
 // removeEarlierReport keeps a pipeline from taking the last run's report for that of one which fails early.
 func removeEarlierReport(env engine.Env) {
-	file := env.Get(reportVariable)
+	file := env.Get(settings.ReportVariable)
 	if info, err := os.Lstat(file); err == nil && info.Mode().IsRegular() {
 		_ = os.Remove(file) // publish reports a file that cannot be written
 	}
@@ -37,7 +36,7 @@ func (c call) publish(r report.Report, warned []string) {
 	r.Warnings = slices.Concat(warned, r.Warnings)
 
 	publishMarkdown(r, c.line.Command, c.workdir, c.env)
-	if err := writeReport(c.env.Get(reportVariable), r); err != nil {
+	if err := writeReport(c.env.Get(settings.ReportVariable), r); err != nil {
 		printError(fmt.Errorf("could not write the report that STEADYPLAN_REPORT asks for: %w", err))
 	}
 }
@@ -45,7 +44,7 @@ func (c call) publish(r report.Report, warned []string) {
 // publishMarkdown writes a report to the files that a pipeline shows as a comment or a step's summary.
 func publishMarkdown(r report.Report, command string, workdir engine.Workdir, env engine.Env) {
 	caption := command + " in " + shortDirectory(workdir, env)
-	comment, stepSummary := env.Get("STEADYPLAN_MARKDOWN"), env.Get("GITHUB_STEP_SUMMARY")
+	comment, stepSummary := env.Get(settings.MarkdownVariable), env.Get("GITHUB_STEP_SUMMARY")
 	if err := appendMarkdown(stepSummary, r, caption, report.MaxStepSummarySize); err != nil {
 		printError(fmt.Errorf("could not write to GITHUB_STEP_SUMMARY: %w", err))
 	}

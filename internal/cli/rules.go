@@ -15,6 +15,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/plugin/relay"
 	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/run/session"
+	"github.com/steadyplan/steadyplan/internal/settings"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
 )
 
@@ -68,7 +69,7 @@ func writeSections(out io.Writer, sections ...[]string) error {
 func listSettings(config *rules.Config) []string {
 	s, state := config.Settings, map[bool]string{true: "on", false: "off"}
 	return []string{
-		"File:     " + cmp.Or(config.File, "no "+rules.FileName+" here or above"),
+		"File:     " + cmp.Or(config.File, "no "+settings.FileName+" here or above"),
 		fmt.Sprintf("Repairs:  restore %s, rules %s, what-if %s", state[s.Restore], state[s.Rules], state[s.WhatIf]),
 		fmt.Sprintf("Settings: finish %s, what_if_timeout %s, what_if_budget %s",
 			state[s.Finish], s.WhatIfTimeout, s.WhatIfBudget),

@@ -11,6 +11,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/run/launcher"
 	"github.com/steadyplan/steadyplan/internal/run/session"
 	"github.com/steadyplan/steadyplan/internal/run/supervise"
+	"github.com/steadyplan/steadyplan/internal/settings"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
 )
 
@@ -52,7 +53,7 @@ func newCall(calledAs string, args []string, env engine.Env) (c call, err error)
 // the engine's place.
 func runEngine(calledAs string, args []string, env engine.Env) (supervise.Status, error) {
 	args = launcher.RestoreFinish(calledAs, args, env)
-	off, _ := strconv.ParseBool(env.Get("STEADYPLAN_OFF"))
+	off := settings.IsOff(env.Get)
 	c, err := newCall(calledAs, args, env)
 	if c.line.Plans() && !off {
 		removeEarlierReport(env)
@@ -120,9 +121,9 @@ func (c call) guarded(worker *supervise.Worker) (supervise.Status, error) {
 }
 
 // wantsFinish reports whether to carry on after a failed apply. The flag outranks the setting.
-func (c call) wantsFinish(settings rules.Settings) bool {
+func (c call) wantsFinish(s settings.Settings) bool {
 	if c.finish != nil {
 		return *c.finish
 	}
-	return settings.Finish && c.line.Command == "apply"
+	return s.Finish && c.line.Command == "apply"
 }

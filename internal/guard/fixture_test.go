@@ -12,6 +12,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/report"
+	"github.com/steadyplan/steadyplan/internal/settings"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 	"github.com/steadyplan/steadyplan/internal/tf/contract"
 	"github.com/steadyplan/steadyplan/internal/tf/schema"
@@ -38,8 +39,8 @@ type call struct {
 }
 
 func (c call) planning() *planning {
-	settings := rules.Settings{Restore: true, WhatIf: c.whatIf, WhatIfTimeout: time.Minute, WhatIfBudget: time.Hour}
-	g := New(Options{Rules: &rules.Config{Settings: settings}})
+	chosen := settings.Settings{Restore: true, WhatIf: c.whatIf, WhatIfTimeout: time.Minute, WhatIfBudget: time.Hour}
+	g := New(Options{Rules: &rules.Config{Settings: chosen}})
 	if c.prior.Type() == cty.NilType {
 		c.prior = cty.NullVal(thingBlock.Type())
 	}

@@ -108,7 +108,7 @@ type harness struct {
 // .steadyplan.hcl. It proposes to widen serial.
 func newHarness(t *testing.T, configuration, settings string, adjust ...func(*Options)) *harness {
 	t.Helper()
-	parsed, err := rules.Parse(rules.FileName, []byte(layout.Lines(settings)), nil)
+	parsed, err := rules.Parse(".steadyplan.hcl", []byte(layout.Lines(settings)), nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/report"
+	"github.com/steadyplan/steadyplan/internal/settings"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 	"github.com/steadyplan/steadyplan/internal/tf/contract"
 	"github.com/steadyplan/steadyplan/internal/tf/protomsg"
@@ -37,8 +38,8 @@ type guarded struct {
 }
 
 func newGuarded(t *rapid.T, fake *planner.Fake, whatIf bool) guarded {
-	settings := rules.Settings{Restore: true, WhatIf: whatIf, WhatIfTimeout: time.Minute, WhatIfBudget: time.Hour}
-	g := New(Options{Rules: &rules.Config{Settings: settings}})
+	chosen := settings.Settings{Restore: true, WhatIf: whatIf, WhatIfTimeout: time.Minute, WhatIfBudget: time.Hour}
+	g := New(Options{Rules: &rules.Config{Settings: chosen}})
 	return guarded{t, fake, g, &configuredProvider{schemas: schemasOf(t, fake.Block), repairs: g.repairsFor(fake)}}
 }
 

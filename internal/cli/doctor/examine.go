@@ -1,10 +1,9 @@
 package doctor
 
 import (
-	"strconv"
-
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
 	"github.com/steadyplan/steadyplan/internal/run/launcher"
+	"github.com/steadyplan/steadyplan/internal/settings"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
 )
 
@@ -58,7 +57,7 @@ func (x *examination) add(o Obstacle) { x.Obstacles = append(x.Obstacles, o) }
 func (x *examination) note(text string) { x.Notes = append(x.Notes, text) }
 
 func (x *examination) examineSwitch() {
-	off, _ := strconv.ParseBool(x.env.Get("STEADYPLAN_OFF"))
+	off := settings.IsOff(x.env.Get)
 	if off {
 		x.add(switchedOff)
 	}

@@ -8,13 +8,14 @@ import (
 	"path/filepath"
 
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
+	"github.com/steadyplan/steadyplan/internal/settings"
 	"github.com/steadyplan/steadyplan/internal/textfile"
 )
 
 // appendToFile appends a text to the file at path, or to a new one in dir if path is
 // empty, and returns the file's name.
 func appendToFile(path, dir, addition string) (string, error) {
-	file := rulesFile{target: filepath.Join(dir, rules.FileName), mode: 0o644}
+	file := rulesFile{target: filepath.Join(dir, settings.FileName), mode: 0o644}
 	if path == "" {
 		path = file.target
 	} else if err := file.open(path); err != nil {
@@ -24,7 +25,7 @@ func appendToFile(path, dir, addition string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%s is unchanged: %w", path, err)
 	}
-	if _, err := rules.Parse(rules.FileName, content, nil); err != nil {
+	if _, err := rules.Parse(settings.FileName, content, nil); err != nil {
 		return "", fmt.Errorf("%s is unchanged, as it would not load with the new rules: %w", path, err)
 	}
 	if err := replaceFile(file.target, content, file.mode); err != nil {
@@ -52,7 +53,7 @@ func (f *rulesFile) open(path string) (err error) {
 		return err
 	}
 	f.mode = info.Mode().Perm()
-	f.content, err = rules.ReadFile(f.target)
+	f.content, err = settings.ReadFile(f.target)
 	return err
 }
 

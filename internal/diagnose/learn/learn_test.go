@@ -12,6 +12,7 @@ import (
 
 	"github.com/steadyplan/steadyplan/internal/diagnose/learn"
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
+	"github.com/steadyplan/steadyplan/internal/settings"
 )
 
 const configuration = `
@@ -77,10 +78,10 @@ func (w *workspace) learn(wants ...string) {
 			w.Errorf("no %q in:\n%s", want, out)
 		}
 	}
-	first := w.read(rules.FileName)
+	first := w.read(settings.FileName)
 	again, err := w.run()
 	w.must(err)
-	if w.read(rules.FileName) != first || strings.Contains(again, "Added") {
+	if w.read(settings.FileName) != first || strings.Contains(again, "Added") {
 		w.Errorf("a second run added rules:\n%s", again)
 	}
 }
@@ -135,7 +136,7 @@ func TestWritesTheRuleAndNamesItsReaders(t *testing.T) {
 		"local_file.copy is changed, or replaced if a new content forces that (main.tf:5)",
 		"output.version is known after apply",
 	)
-	if diff := cmp.Diff(want, w.read(rules.FileName)); diff != "" {
+	if diff := cmp.Diff(want, w.read(settings.FileName)); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -170,7 +171,7 @@ func TestNarrowestRules(t *testing.T) {
 			if diff := cmp.Diff(c.want, w.learned()); diff != "" {
 				t.Error(diff)
 			}
-			if strings.Contains(w.read(rules.FileName), "hunter2") {
+			if strings.Contains(w.read(settings.FileName), "hunter2") {
 				t.Error("a key was written")
 			}
 		})
@@ -192,7 +193,7 @@ func TestBuiltinRulesCoverOnlyWhileOn(t *testing.T) {
 		Changed:  []string{"values"},
 	})
 	w.learn("No rule added", `already covered by rule "rancher2/app-values" (built-in pack rancher2)`)
-	if w.read(rules.FileName) != "" {
+	if w.read(settings.FileName) != "" {
 		t.Error("a file was written")
 	}
 	w.disable = "builtin-rules"
@@ -243,17 +244,17 @@ func TestKeepsBytesModeAndLinkOfAParentsFile(t *testing.T) {
 	w := newWorkspace(t, updated("version"))
 	w.write("../shared.hcl", before)
 	w.must(os.Chmod(w.path("../shared.hcl"), 0o640))
-	if err := os.Symlink("shared.hcl", w.path("../"+rules.FileName)); err != nil {
+	if err := os.Symlink("shared.hcl", w.path("../"+settings.FileName)); err != nil {
 		t.Skip(err)
 	}
 	w.learn("Added 1 rule")
 	after := w.read("../shared.hcl")
 	if !strings.HasPrefix(after, before+"\r\n\r\nrule ") ||
 		strings.Count(after, "\n") != strings.Count(after, "\r\n") ||
-		w.read(rules.FileName) != "" {
+		w.read(settings.FileName) != "" {
 		t.Errorf("got %q", after)
 	}
-	_, err := os.Readlink(w.path("../" + rules.FileName))
+	_, err := os.Readlink(w.path("../" + settings.FileName))
 	w.must(err)
 	w.hasMode("../shared.hcl", 0o640)
 }
@@ -275,11 +276,12 @@ func TestFaultsLeaveTheFileAlone(t *testing.T) {
 		"would not load":         {record: `{"version":1,"observations":[{"provider":"x","type":"a\"b","path":"c"}]}`},
 	} {
 		w := newWorkspace(t, updated("version"))
-		w.write(rules.FileName, c.file)
+		w.write(settings.FileName, c.file)
 		if c.record != "" {
 			w.write(record, c.record)
 		}
-		if _, err := w.run(); err == nil || !strings.Contains(err.Error(), want) || w.read(rules.FileName) != c.file {
+		if _, err := w.run(); err == nil || !strings.Contains(err.Error(), want) ||
+			w.read(settings.FileName) != c.file {
 			t.Errorf("got %v, want %q and the file unchanged", err, want)
 		}
 	}

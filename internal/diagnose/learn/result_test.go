@@ -9,7 +9,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/diagnose/learn"
 	"github.com/steadyplan/steadyplan/internal/guard"
 	"github.com/steadyplan/steadyplan/internal/guard/result"
-	"github.com/steadyplan/steadyplan/internal/guard/rules"
+	"github.com/steadyplan/steadyplan/internal/settings"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 )
 
@@ -43,14 +43,14 @@ func TestARefusedResultGivesARuleAndAnOffer(t *testing.T) {
 	if got := w.learned(); !slices.Equal(got, []string{"version on create and update"}) {
 		t.Errorf("learned %q", got)
 	}
-	if strings.Contains(w.read(rules.FileName), "tolerate") {
+	if strings.Contains(w.read(settings.FileName), "tolerate") {
 		t.Fatal("a tolerate block was added unasked")
 	}
 
 	for range 2 {
 		w.must(learn.Run(learn.Options{Dir: w.dir, DataDir: w.path(".terraform"), Tolerate: true}, io.Discard))
 	}
-	if file := w.read(rules.FileName); strings.Count(file, "tolerate") != 1 || !strings.HasSuffix(file, offer) {
+	if file := w.read(settings.FileName); strings.Count(file, "tolerate") != 1 || !strings.HasSuffix(file, offer) {
 		t.Errorf("the file is:\n%s", file)
 	}
 	w.learn(`already covered by tolerate "acme_thing.disk.name"`)

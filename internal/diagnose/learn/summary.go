@@ -8,6 +8,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
 	"github.com/steadyplan/steadyplan/internal/report"
+	"github.com/steadyplan/steadyplan/internal/settings"
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
 )
 
@@ -121,7 +122,7 @@ func (s *summary) offeredLines() []string {
 			"",
 			"The provider returned another value than the configuration asks for. No rule can mend that.",
 			"Compare the two. If they mean the same, write the value as the provider returns it.",
-			"To accept any value there, with a warning each time, add this to " + rules.FileName + ":",
+			"To accept any value there, with a warning each time, add this to " + settings.FileName + ":",
 			"",
 		},
 		strings.Split(spell(s.offered), "\n"),

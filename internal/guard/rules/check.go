@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/steadyplan/steadyplan/internal/settings/syntax"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 	"github.com/steadyplan/steadyplan/internal/tf/schema"
 )
@@ -78,8 +79,8 @@ func (c *Config) CheckInstalled(providerSources []string) []Problem {
 			continue
 		}
 		// The namespace may be the mistake, and not the name.
-		hint := suggest(path.Base(rule.Provider), names, "the rule does nothing in this directory")
-		hint = suggest(rule.Provider, names, hint)
+		hint := syntax.Suggest(path.Base(rule.Provider), names, "the rule does nothing in this directory")
+		hint = syntax.Suggest(rule.Provider, names, hint)
 		problems = append(problems, rule.problem("provider %s is not installed here; %s", rule.Provider, hint))
 	}
 	return problems
@@ -96,7 +97,7 @@ func (r Rule) check(limit int, resourceTypes []string, lookup SchemaLookup) []Pr
 		matching := slices.DeleteFunc(slices.Clone(resourceTypes), isOther)
 		if len(matching) == 0 {
 			problems = append(problems, r.problem("%s has no resource type %s; %s", r.Provider, pattern,
-				suggest(pattern, resourceTypes, "check the name and the provider's version")))
+				syntax.Suggest(pattern, resourceTypes, "check the name and the provider's version")))
 		}
 		complete = complete && len(matching) <= limit
 		types = append(types, matching[:min(len(matching), limit)]...)
@@ -172,6 +173,6 @@ func faultIn(block *schema.Block, path attrpath.Path, argument bool) string {
 		return "has no such element or member in " + reached + "; shorten the path, or leave its index out"
 	}
 	missing := resolved.exact.With(attrpath.Attr(unused[0].Name))
-	hint := suggest(unused[0].Name, members, "check the name and the provider's version")
+	hint := syntax.Suggest(unused[0].Name, members, "check the name and the provider's version")
 	return "has no attribute " + Display(missing) + "; " + hint
 }

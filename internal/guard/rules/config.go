@@ -1,62 +1,42 @@
 package rules
 
 import (
-	"fmt"
-	"path/filepath"
 	"slices"
 
-	"github.com/steadyplan/steadyplan/internal/textfile"
+	"github.com/steadyplan/steadyplan/internal/settings"
 )
 
 // Config is the settings and rules in force in one working directory.
 type Config struct {
 	// File is the absolute path of .steadyplan.hcl, or empty if there is none.
 	File     string
-	Settings Settings
+	Settings settings.Settings
 
 	rules     []Rule
 	tolerates []Entry
 	harmless  []Harmless
 }
 
-// Load reads .steadyplan.hcl from dir or the nearest parent that has one, and
-// adds the built-in packs. Having no file is fine. An error names file and line,
-// and quotes no value.
+// Load is settings.Load, with the file's blocks read and the built-in packs added.
 func Load(dir string, getenv func(string) string) (*Config, error) {
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return nil, fmt.Errorf("looking for %s: %w", FileName, err)
-	}
-	path := find(dir)
-	if path == "" {
-		return Parse(FileName, nil, getenv)
-	}
-	content, err := ReadFile(path)
+	file, err := settings.Load(dir, getenv)
 	if err != nil {
 		return nil, err
 	}
-	name, err := filepath.Rel(dir, path)
-	if err != nil {
-		name = path
-	}
-	config, err := Parse(name, content, getenv)
-	if err != nil {
-		return nil, err
-	}
-	config.File = path
-	return config, nil
+	return newConfig(file)
 }
 
 // Parse is Load for a file's content. Messages call the file name.
 func Parse(name string, content []byte, getenv func(string) string) (*Config, error) {
-	if len(content) > MaxFileSize {
-		return nil, tooLarge(name)
-	}
-	source := textfile.Decode(content)
-	if err := screen(name, source); err != nil {
+	file, err := settings.Parse(name, content, getenv)
+	if err != nil {
 		return nil, err
 	}
-	parsed, err := parse(name, source, userBlocks)
+	return newConfig(file)
+}
+
+func newConfig(file *settings.File) (*Config, error) {
+	parsed, err := newReader().document(file.Blocks)
 	if err != nil {
 		return nil, err
 	}
@@ -65,12 +45,13 @@ func Parse(name string, content []byte, getenv func(string) string) (*Config, er
 		return nil, err
 	}
 	config := &Config{
-		Settings:  parsed.settings,
+		File:      file.Path,
+		Settings:  file.Settings,
 		rules:     slices.Concat(parsed.rules, builtin.rules),
 		tolerates: parsed.tolerates,
 		harmless:  slices.Clone(builtin.harmless),
 	}
-	if err := config.disable(slices.Concat(parsed.disable, disabledByVariable(getenv))); err != nil {
+	if err := config.disable(file.Disabled); err != nil {
 		return nil, err
 	}
 	return config, nil

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
+	"github.com/steadyplan/steadyplan/internal/settings"
 	"github.com/steadyplan/steadyplan/internal/textfile"
 	"github.com/steadyplan/steadyplan/internal/tf/schema"
 )
@@ -42,12 +43,12 @@ rule "mine" {
 `
 
 func disabling(names string) func(string) string {
-	return func(key string) string { return map[string]string{rules.DisableVariable: names}[key] }
+	return func(key string) string { return map[string]string{settings.DisableVariable: names}[key] }
 }
 
 func write(t *testing.T, dir, content string) {
 	t.Helper()
-	if err := os.WriteFile(filepath.Join(dir, rules.FileName), []byte(content), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, settings.FileName), []byte(content), 0o600); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -59,7 +60,7 @@ func TestLoadTakesTheNearestFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	config, err := rules.Load(dir, nil)
-	defaults := rules.Settings{
+	defaults := settings.Settings{
 		Restore: true, Rules: true, WhatIf: true, BuiltinRules: true, TolerateEmpty: true,
 		WhatIfTimeout: 20 * time.Second, WhatIfBudget: 5 * time.Minute,
 	}
@@ -73,11 +74,11 @@ func TestLoadTakesTheNearestFile(t *testing.T) {
 	}
 	want := defaults
 	want.Finish, want.WhatIf, want.WhatIfTimeout = true, false, 3*time.Second
-	if !reflect.DeepEqual(config.Settings, want) || config.File != filepath.Join(top, "a", rules.FileName) {
+	if !reflect.DeepEqual(config.Settings, want) || config.File != filepath.Join(top, "a", settings.FileName) {
 		t.Errorf("got %+v from %s", config.Settings, config.File)
 	}
 	mine := config.All()[0]
-	if mine.Origin != filepath.Join("..", rules.FileName)+":7" || mine.Reason != "Café au lait." {
+	if mine.Origin != filepath.Join("..", settings.FileName)+":7" || mine.Reason != "Café au lait." {
 		t.Errorf("got %+v", mine)
 	}
 	if got, want := mine.When(), "on update, when name changes and tags[...] has the rule's value"; got != want {
@@ -90,11 +91,11 @@ func TestLoadRefusesWhatIsNoSmallFile(t *testing.T) {
 		"not a regular file": func(path string) error { return os.Mkdir(path, 0o700) },
 		"if it is a link":    func(path string) error { return os.Symlink("gone", path) },
 		"limit of 1 MiB": func(path string) error {
-			return os.WriteFile(path, bytes.Repeat([]byte("\n"), rules.MaxFileSize+1), 0o600)
+			return os.WriteFile(path, bytes.Repeat([]byte("\n"), settings.MaxFileSize+1), 0o600)
 		},
 	} {
 		dir := t.TempDir()
-		if err := prepare(filepath.Join(dir, rules.FileName)); err != nil {
+		if err := prepare(filepath.Join(dir, settings.FileName)); err != nil {
 			t.Fatal(err)
 		}
 		if _, err := rules.Load(dir, nil); err == nil || !strings.Contains(err.Error(), want) {
@@ -120,7 +121,7 @@ func TestEncodingsReadAndAppendAlike(t *testing.T) {
 				return encoded
 			}
 			if got, err := rules.Parse(
-				rules.FileName,
+				settings.FileName,
 				encode(example),
 				nil,
 			); err != nil ||
@@ -187,10 +188,10 @@ var mistakes = []struct{ source, want string }{
 
 func TestMistakesNameThePlaceAndNoValue(t *testing.T) {
 	for _, c := range mistakes {
-		_, err := rules.Parse(rules.FileName, []byte(c.source), nil)
+		_, err := rules.Parse(settings.FileName, []byte(c.source), nil)
 		if got := fmt.Sprint(
 			err,
-		); !strings.HasPrefix(got, rules.FileName+":") || !strings.Contains(got, c.want) ||
+		); !strings.HasPrefix(got, settings.FileName+":") || !strings.Contains(got, c.want) ||
 			strings.Contains(got, "hunter2") {
 			t.Errorf("%.80s\n got %v\nwant %s", c.source, err, c.want)
 		}
@@ -214,7 +215,7 @@ func TestSwitches(t *testing.T) {
 		{"rules = false", "", "[0 0 0]"},
 		{`disable = ["r", "rancher2"]`, "", "[0 0 2]"},
 	} {
-		config, err := rules.Parse(rules.FileName, []byte(ruleText("")+c.file), disabling(c.env))
+		config, err := rules.Parse(settings.FileName, []byte(ruleText("")+c.file), disabling(c.env))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -232,7 +233,7 @@ func TestSwitches(t *testing.T) {
 	if got := mustParse(t, ruleText("enabled = false")).For(acme, "acme_thing"); len(got) > 0 {
 		t.Errorf("enabled = false left %v", got)
 	}
-	_, err := rules.Parse(rules.FileName, nil, disabling("what_if"))
+	_, err := rules.Parse(settings.FileName, nil, disabling("what_if"))
 	const want = `STEADYPLAN_DISABLE: there is no repair, pack or rule named "what_if"; did you mean "what-if"?`
 	if fmt.Sprint(err) != want {
 		t.Errorf("got %v", err)
@@ -315,9 +316,9 @@ func FuzzParse(f *testing.F) {
 	}
 	change := update(f, thing, `disk=[{}],tags={a="1"},free=[1]`, `name=U,disk=[{size=1}],port=[{}],free={a=1}`, "")
 	f.Fuzz(func(t *testing.T, content []byte) {
-		config, err := rules.Parse(rules.FileName, content, nil)
+		config, err := rules.Parse(settings.FileName, content, nil)
 		if err != nil {
-			if !strings.HasPrefix(err.Error(), rules.FileName) || strings.Contains(err.Error(), "\x1b") {
+			if !strings.HasPrefix(err.Error(), settings.FileName) || strings.Contains(err.Error(), "\x1b") {
 				t.Fatalf("%q", err)
 			}
 			return

@@ -3,45 +3,22 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
+
+	"github.com/steadyplan/steadyplan/internal/settings"
+	"github.com/steadyplan/steadyplan/internal/settings/syntax"
 )
 
-// DisableVariable names the environment variable that lists, with commas, the
-// repairs, packs and rules to switch off.
-const DisableVariable = "STEADYPLAN_DISABLE"
-
-// A disabling is one name to switch off, and the place that says so.
-type disabling struct{ name, origin string }
-
-func disabledByVariable(getenv func(string) string) []disabling {
-	if getenv == nil {
-		return nil
-	}
-	var list []disabling
-	for word := range strings.SplitSeq(getenv(DisableVariable), ",") {
-		name := strings.TrimSpace(word)
-		if name != "" {
-			list = append(list, disabling{name, DisableVariable})
-		}
-	}
-	return list
-}
-
-// disable turns the listed switches off, and sets Off in every entry that is then off.
-func (c *Config) disable(list []disabling) error {
-	known, switches := c.disableableNames(), c.Settings.switches()
+// disable sets Off in every entry that the list or a switch turns off.
+func (c *Config) disable(list []settings.Disabled) error {
+	known := c.disableableNames()
 	off := switchedOff{}
 	for _, d := range list {
-		if !slices.Contains(known, d.name) {
-			hint := suggest(d.name, known, "steadyplan rules lists the names once this one is removed")
-			return fmt.Errorf("%s: there is no repair, pack or rule named %q; %s", d.origin, d.name, hint)
+		if !slices.Contains(known, d.Name) {
+			hint := syntax.Suggest(d.Name, known, "steadyplan rules lists the names once this one is removed")
+			return fmt.Errorf("%s: there is no repair, pack or rule named %q; %s", d.Origin, d.Name, hint)
 		}
-		if on, isSwitch := switches[d.name]; isSwitch {
-			*on = false
-		}
-		off[d.name] = d.origin
+		off[d.Name] = d.Origin
 	}
 	for i, rule := range c.rules {
 		c.rules[i].Off = cmp.Or(rule.Off, off.rule(rule, c.Settings))
@@ -56,7 +33,7 @@ func (c *Config) disable(list []disabling) error {
 }
 
 func (c *Config) disableableNames() []string {
-	names := slices.Sorted(maps.Keys(c.Settings.switches()))
+	names := settings.SwitchNames()
 	for _, rule := range c.rules {
 		names = append(names, rule.Name)
 		if rule.IsBuiltin() {
@@ -76,12 +53,12 @@ func (c *Config) disableableNames() []string {
 // off, or return "".
 type switchedOff map[string]string
 
-func (off switchedOff) rule(rule Rule, settings Settings) string {
+func (off switchedOff) rule(rule Rule, s settings.Settings) string {
 	switch {
-	case !settings.Rules:
+	case !s.Rules:
 		return "the rules repair is off"
 	case rule.IsBuiltin():
-		return cmp.Or(off.entry(rule.Entry), off.pack(rule.Pack, settings))
+		return cmp.Or(off.entry(rule.Entry), off.pack(rule.Pack, s))
 	default:
 		return off.entry(rule.Entry)
 	}
@@ -94,9 +71,9 @@ func (off switchedOff) entry(entry Entry) string {
 	return "named in " + off[entry.Name]
 }
 
-func (off switchedOff) pack(pack string, settings Settings) string {
+func (off switchedOff) pack(pack string, s settings.Settings) string {
 	switch {
-	case !settings.BuiltinRules:
+	case !s.BuiltinRules:
 		return "built-in rules are off"
 	case off[pack] != "":
 		return "its pack is named in " + off[pack]

@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
+	"github.com/steadyplan/steadyplan/internal/settings"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 	"github.com/steadyplan/steadyplan/internal/tf/schema"
 	"github.com/steadyplan/steadyplan/test/testkit/hclvalue"
@@ -70,7 +71,7 @@ func ruleText(body string) string {
 type failer interface{ Fatal(...any) }
 
 func mustParse(t failer, source string) *rules.Config {
-	config, err := rules.Parse(rules.FileName, []byte(source), nil)
+	config, err := rules.Parse(settings.FileName, []byte(source), nil)
 	if err != nil {
 		t.Fatal(err)
 	}

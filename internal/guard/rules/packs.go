@@ -6,6 +6,9 @@ import (
 	"path"
 	"strings"
 	"sync"
+
+	"github.com/steadyplan/steadyplan/internal/settings"
+	"github.com/steadyplan/steadyplan/internal/settings/syntax"
 )
 
 //go:embed packs/*.hcl
@@ -31,7 +34,14 @@ func (d *document) addPack(file string) error {
 	if err != nil {
 		return err
 	}
-	parsed, err := parse(file, source, packBlocks)
+	body, err := syntax.Parse(file, source)
+	if err != nil {
+		return err
+	}
+	r := newReader()
+	// Only the user can accept a result that is not what they asked for, so no pack tolerates.
+	_, blocks := r.Contents(body, nil, []string{settings.RuleBlock, blockHarmless})
+	parsed, err := r.document(blocks)
 	if err != nil {
 		return err
 	}

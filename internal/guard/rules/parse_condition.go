@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/steadyplan/steadyplan/internal/settings/syntax"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 )
 
@@ -14,14 +15,14 @@ var testNames = []string{testChanged, testEquals, testSet, testUnset, testProvid
 // addCondition reads a when or unless block into its rule.
 func (r *reader) addCondition(rule *Rule, block *hclsyntax.Block) {
 	if len(block.Labels) > 0 {
-		r.fail(block.TypeRange, "%s takes no name; write %[1]s {", block.Type)
+		r.Fail(block.TypeRange, "%s takes no name; write %[1]s {", block.Type)
 	}
 	if len(block.Body.Attributes)+len(block.Body.Blocks) == 0 {
 		choices := strings.Join(testNames, ", ")
-		r.fail(block.TypeRange, "the %s block is empty; remove it, or add one of %s", block.Type, choices)
+		r.Fail(block.TypeRange, "the %s block is empty; remove it, or add one of %s", block.Type, choices)
 	}
 	var tests condition
-	arguments, _ := r.contents(block.Body, testNames, nil)
+	arguments, _ := r.Contents(block.Body, testNames, nil)
 	for _, a := range arguments {
 		if a.Name == testEquals {
 			tests = append(tests, r.equalities(a)...)
@@ -32,12 +33,12 @@ func (r *reader) addCondition(rule *Rule, block *hclsyntax.Block) {
 	switch {
 	case block.Type == "unless" && tests.onProvider():
 		// The rule would apply to the final plan and not to the first.
-		r.fail(block.TypeRange, "provider_unknown belongs in a when block")
+		r.Fail(block.TypeRange, "provider_unknown belongs in a when block")
 	case block.Type == "unless":
 		rule.unless = append(rule.unless, tests)
 	case slices.ContainsFunc(rule.when, func(c condition) bool { return c.onProvider() != tests.onProvider() }):
 		// Only provider_unknown may turn no change into an update.
-		r.fail(block.TypeRange,
+		r.Fail(block.TypeRange,
 			"provider_unknown must be in every when block of a rule or in none; split the rule in two")
 	default:
 		rule.when = append(rule.when, tests)
@@ -47,15 +48,15 @@ func (r *reader) addCondition(rule *Rule, block *hclsyntax.Block) {
 func (r *reader) equalities(a *hclsyntax.Attribute) []test {
 	object, ok := a.Expr.(*hclsyntax.ObjectConsExpr)
 	if !ok || len(object.Items) == 0 {
-		r.fail(a.Expr.Range(), `equals takes arguments and their values; write equals = { "block.name" = true }`)
+		r.Fail(a.Expr.Range(), `equals takes arguments and their values; write equals = { "block.name" = true }`)
 		return nil
 	}
 	var tests []test
 	for _, item := range object.Items {
-		key, ok := r.word("a path in equals", item.KeyExpr)
-		value := literal(item.ValueExpr)
+		key, ok := r.Word("a path in equals", item.KeyExpr)
+		value := syntax.Literal(item.ValueExpr)
 		if value.IsNull() {
-			r.fail(item.ValueExpr.Range(),
+			r.Fail(item.ValueExpr.Range(),
 				"equals compares with a string, a number, true or false; for null, use unset")
 		} else if ok {
 			tests = append(tests, test{testEquals, []attrpath.Path{r.path(key)}, value})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/steadyplan/steadyplan/internal/guard/repair"
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
+	"github.com/steadyplan/steadyplan/internal/settings"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 	"github.com/steadyplan/steadyplan/internal/tf/plan"
 	"github.com/steadyplan/steadyplan/internal/tf/values"
@@ -85,7 +86,7 @@ func TestToleratedBy(t *testing.T) {
 	if mustParse(t, file).ToleratedBy(acme, "acme_other", name) != "" {
 		t.Error("another type is tolerated")
 	}
-	config, err := rules.Parse(rules.FileName, []byte(file), disabling("r,tolerate-empty"))
+	config, err := rules.Parse(settings.FileName, []byte(file), disabling("r,tolerate-empty"))
 	if err != nil || config.ToleratedBy(acme, "acme_thing", name) != "" || config.Settings.TolerateEmpty {
 		t.Errorf("after switching off: %+v, %v", config, err)
 	}

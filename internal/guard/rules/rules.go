@@ -1,4 +1,4 @@
-// Package rules reads .steadyplan.hcl and the built-in packs: settings, rules and tolerate blocks.
+// Package rules is the language of the rule and tolerate blocks in .steadyplan.hcl and the built-in packs.
 //
 // A rule names attributes that a provider changes during apply although it planned them as known.
 // A Config is the repair that proposes to plan those as unknown. The guard calls it for each plan,

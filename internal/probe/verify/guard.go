@@ -5,12 +5,13 @@ import (
 	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
 	"github.com/steadyplan/steadyplan/internal/plugin/relay"
+	"github.com/steadyplan/steadyplan/internal/settings"
 )
 
 // guardHook sets the guard up for dir, with the default settings and the built-in rules.
 // Nothing in a reproducer reads the resource, so a rehearsal would decide as the cautious choice does.
 func (b *bench) guardHook(dir string) (relay.Hook, error) {
-	config, err := rules.Parse(rules.FileName, nil, func(string) string { return "" })
+	config, err := rules.Parse(settings.FileName, nil, func(string) string { return "" })
 	if err != nil {
 		return nil, err
 	}

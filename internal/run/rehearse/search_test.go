@@ -33,7 +33,7 @@ func (r *madeUpRun) Errors() []enginelog.Error { return nil }
 func (r *madeUpRun) Plan() (*plan.Plan, error) { return &r.plan, nil }
 
 func newRehearsal(t rapid.TB, settings string, stage Stage) *Rehearsal {
-	config, err := rules.Parse(rules.FileName, []byte(settings), func(string) string { return "" })
+	config, err := rules.Parse(".steadyplan.hcl", []byte(settings), func(string) string { return "" })
 	if err != nil {
 		t.Fatal(err)
 	}

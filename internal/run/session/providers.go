@@ -12,13 +12,10 @@ import (
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/plugin/relay"
+	"github.com/steadyplan/steadyplan/internal/settings"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
 	"github.com/steadyplan/steadyplan/internal/tf/schema"
 )
-
-// GuardedVariable is set for providers that a relay starts, so that one which
-// has the guard built in does not repair a second time.
-const GuardedVariable = "STEADYPLAN_GUARDED"
 
 func (s *Session) startRelays() error {
 	var unreadable error
@@ -32,7 +29,7 @@ func (s *Session) startRelays() error {
 	checks := make([]check, len(packages))
 	relays := make([]*relay.Relay, len(packages))
 	log := provider.EngineLog(s.Env.Get)
-	env := s.Env.With(GuardedVariable, "1")
+	env := s.Env.With(settings.GuardedVariable, "1")
 	var starts errgroup.Group
 	for i, p := range packages {
 		starts.Go(func() (err error) {

@@ -1,4 +1,4 @@
-package rules
+package syntax
 
 import (
 	"fmt"
@@ -7,8 +7,8 @@ import (
 	"github.com/agext/levenshtein"
 )
 
-// suggest offers the candidate nearest to a mistaken name, or else the fallback.
-func suggest(name string, candidates []string, fallback string) string {
+// Suggest offers the candidate nearest to a mistaken name, or else the fallback.
+func Suggest(name string, candidates []string, fallback string) string {
 	best, limit := "", min(2+len(name)/5, 4)
 	for _, candidate := range candidates {
 		if strings.HasSuffix(candidate, "/"+name) {

@@ -1,10 +1,16 @@
-package rules
+// Package settings finds and reads .steadyplan.hcl, and names steadyplan's environment variables.
+// It hands the file's blocks on unread: their language belongs to guard/rules.
+package settings
 
 import (
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/steadyplan/steadyplan/internal/settings/syntax"
 )
 
 // Settings are the switches of .steadyplan.hcl, with STEADYPLAN_DISABLE applied.
@@ -29,7 +35,7 @@ var settingNames = []string{
 	"replace_readers", "tolerate_empty", "refuse_late_replacements",
 }
 
-func defaultSettings() Settings {
+func defaults() Settings {
 	return Settings{
 		Restore: true, Rules: true, WhatIf: true, BuiltinRules: true, TolerateEmpty: true,
 		WhatIfTimeout: 20 * time.Second, WhatIfBudget: 5 * time.Minute,
@@ -48,35 +54,52 @@ func (s *Settings) switches() map[string]*bool {
 	}
 }
 
-// setting reads one of settingNames into the document.
-func (r *reader) setting(doc *document, a *hclsyntax.Attribute) {
+// SwitchNames lists the names that a disable list takes, rules and packs aside.
+func SwitchNames() []string { return slices.Sorted(maps.Keys(new(Settings).switches())) }
+
+// Disabled is one name to switch off.
+type Disabled struct {
+	Name string
+	// Origin is the place that lists the name: FILE:LINE, or DisableVariable.
+	Origin string
+}
+
+// readSetting reads one of settingNames.
+func (f *File) readSetting(r *syntax.Reader, a *hclsyntax.Attribute) {
 	switch a.Name {
 	case "finish":
-		doc.settings.Finish = r.boolean(a)
+		f.Settings.Finish = r.Bool(a)
 	case "refuse_late_replacements":
-		doc.settings.RefuseLateReplacements = r.boolean(a)
+		f.Settings.RefuseLateReplacements = r.Bool(a)
 	case "what_if_timeout":
-		doc.settings.WhatIfTimeout = r.duration(a)
+		f.Settings.WhatIfTimeout = r.Duration(a)
 	case "what_if_budget":
-		doc.settings.WhatIfBudget = r.duration(a)
+		f.Settings.WhatIfBudget = r.Duration(a)
 	case "replace_readers":
-		doc.settings.ReplaceReaders = r.resourceTypes(a)
+		f.Settings.ReplaceReaders = r.ResourceTypes(a)
 	case "disable":
-		for _, w := range r.words(a) {
-			doc.disable = append(doc.disable, disabling{w.text, where(w.at)})
+		for _, w := range r.Words(a) {
+			f.Disabled = append(f.Disabled, Disabled{w.Text, syntax.Where(w.At)})
 		}
 	default:
-		on := doc.settings.switches()[strings.ReplaceAll(a.Name, "_", "-")]
-		*on = r.boolean(a)
+		on := f.Settings.switches()[strings.ReplaceAll(a.Name, "_", "-")]
+		*on = r.Bool(a)
 	}
 }
 
-func (r *reader) duration(a *hclsyntax.Attribute) time.Duration {
-	// A reader of its own, so that a bare number gets the one message below.
-	w, _ := new(reader).word(a.Name, a.Expr)
-	d, err := time.ParseDuration(w.text)
-	if err != nil || d <= 0 {
-		r.fail(a.Expr.Range(), `%s takes a time above zero with its unit, such as "30s" or "10m"`, a.Name)
+// disable adds the names in DisableVariable to those of the file, and turns off the switches among them all.
+func (f *File) disable(getenv func(string) string) {
+	if getenv != nil {
+		for word := range strings.SplitSeq(getenv(DisableVariable), ",") {
+			if name := strings.TrimSpace(word); name != "" {
+				f.Disabled = append(f.Disabled, Disabled{name, DisableVariable})
+			}
+		}
 	}
-	return d
+	switches := f.Settings.switches()
+	for _, disabled := range f.Disabled {
+		if on, isSwitch := switches[disabled.Name]; isSwitch {
+			*on = false
+		}
+	}
 }
