@@ -31,7 +31,7 @@ const (
 	theCommand  target = "command" // steadyplan, or the plain engine
 	theGroup    target = "group"
 	theJob      target = "terminal's job" // the group, where it has a terminal
-	theRelay    target = "relay"
+	theWorker   target = "worker"
 	theKeeper   target = "keeper"
 	theEngine   target = "engine"
 	theProvider target = "provider"
@@ -39,7 +39,7 @@ const (
 )
 
 var (
-	targets     = []target{theCommand, theGroup, theJob, theRelay, theKeeper, theEngine, theProvider}
+	targets     = []target{theCommand, theGroup, theJob, theWorker, theKeeper, theEngine, theProvider}
 	killSignals = []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGKILL}
 )
 
@@ -48,9 +48,9 @@ func (t target) plainCounterpart(sig syscall.Signal) target {
 	switch {
 	case t == theKeeper:
 		return nobody
-	case t == theRelay && sig == syscall.SIGKILL:
-		return theProvider // the relay is that, to the engine
-	case t == theRelay || t == theEngine:
+	case t == theWorker && sig == syscall.SIGKILL:
+		return theProvider // the worker is that, to the engine
+	case t == theWorker || t == theEngine:
 		return theCommand
 	default:
 		return t
@@ -174,8 +174,8 @@ func (c cell) String() string {
 
 // quickCells run without STEADYPLAN_TEST_MATRIX=full.
 var quickCells = []string{
-	"rehearsal/SIGKILL/relay", "rehearsal/SIGINT/engine", "prompt/SIGKILL/command", "prompt/SIGKILL/group",
-	"create/SIGKILL/command", "create/SIGKILL/relay", "create/SIGTERM/relay", "create/SIGTERM/group",
+	"rehearsal/SIGKILL/worker", "rehearsal/SIGINT/engine", "prompt/SIGKILL/command", "prompt/SIGKILL/group",
+	"create/SIGKILL/command", "create/SIGKILL/worker", "create/SIGTERM/worker", "create/SIGTERM/group",
 }
 
 // aftermath is what a run left.
@@ -228,8 +228,8 @@ func (c cell) judge(plain, guarded aftermath) string {
 	lost := func(address string) bool {
 		return slices.Contains(plain.state, address) && !slices.Contains(guarded.state, address)
 	}
-	// Where the plain engine has no provider to lose, it goes on. A run without its relay cannot.
-	endedEarly := killed(theRelay) && plain.status == 0
+	// Where the plain engine has no provider to lose, it goes on. A run without its worker cannot.
+	endedEarly := killed(theWorker) && plain.status == 0
 	// These end the plain engine's create in flight. Ours is to finish.
 	spared := killed(theCommand) || (c.target == theGroup && c.signal == syscall.SIGTERM)
 	switch {
@@ -312,7 +312,7 @@ func (s site) find(whom target, j *job) (pids []int) {
 	}
 	for pid, line := range s.processes() {
 		matches := map[target]bool{
-			theRelay:    strings.HasPrefix(line, "plan-relay "),
+			theWorker:   strings.HasPrefix(line, "plan-worker "),
 			theKeeper:   strings.HasPrefix(line, "plan-keeper "),
 			theEngine:   strings.HasPrefix(line, s.Engine.Path+" "),
 			theProvider: strings.Contains(line, "terraform-provider-"),

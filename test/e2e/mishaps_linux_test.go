@@ -127,7 +127,7 @@ func TestSteadyplanAndItsRelayAreKilledTogether(t *testing.T) {
 	s := newSite(t, waitingIn("create"))
 	j, _ := s.startInSession(s.steadyplan("apply", "-auto-approve"), false)
 	s.await("waiting")
-	for _, pid := range append(s.find(theRelay, j), j.Process.Pid) {
+	for _, pid := range append(s.find(theWorker, j), j.Process.Pid) {
 		s.must(syscall.Kill(pid, syscall.SIGKILL))
 	}
 	j.end()

@@ -41,17 +41,17 @@ func Keep() {
 	rename(keeperName)
 
 	var k keeper
-	k.readWills()
+	k.readCleanups()
 	if k.engine != nil {
 		k.finishEngine()
 	}
-	_, err := os.Lstat(string(k.will.Dir))
+	_, err := os.Lstat(string(k.cleanup.Dir))
 	workerKilled := err == nil
 	switch {
 	case workerKilled:
-		_ = os.RemoveAll(string(k.will.Dir))
+		_ = os.RemoveAll(string(k.cleanup.Dir))
 		signalOwnGroup(syscall.SIGKILL)
-	case k.will.Terminated:
+	case k.cleanup.Terminated:
 		signalOwnGroup(syscall.SIGTERM)
 	}
 }
@@ -62,30 +62,30 @@ func signalOwnGroup(sig syscall.Signal) { _ = syscall.Kill(-os.Getpid(), sig) }
 
 // keeper holds what the worker has handed over.
 type keeper struct {
-	will   will
-	engine *os.Process
+	cleanup cleanup
+	engine  *os.Process
 	// outputs are held open so that the engine does not die of SIGPIPE.
 	outputs []*os.File
-	// received have come over the link ahead of the will that counts them.
+	// received have come over the link ahead of the cleanup that counts them.
 	received []*os.File
 }
 
-// readWills returns when the worker has gone.
-func (k *keeper) readWills() {
-	wills := json.NewDecoder(k)
+// readCleanups returns when the worker has gone.
+func (k *keeper) readCleanups() {
+	cleanups := json.NewDecoder(k)
 	for {
-		var next will
-		if err := wills.Decode(&next); err != nil {
+		var next cleanup
+		if err := cleanups.Decode(&next); err != nil {
 			return
 		}
-		if next.Engine != k.will.Engine {
+		if next.Engine != k.cleanup.Engine {
 			k.changeEngine(next)
 		}
-		k.will = next
+		k.cleanup = next
 	}
 }
 
-func (k *keeper) changeEngine(next will) {
+func (k *keeper) changeEngine(next cleanup) {
 	for _, output := range k.outputs {
 		output.Close()
 	}
@@ -122,7 +122,7 @@ func (k *keeper) Read(text []byte) (int, error) {
 // finishEngine stops an engine that has lost its providers, and shows the user
 // what it prints until it has saved its state and ended.
 func (k *keeper) finishEngine() {
-	if !k.will.Interrupted {
+	if !k.cleanup.Interrupted {
 		_ = k.engine.Signal(os.Interrupt) // it may have been killed too
 	}
 	users := []*os.File{os.Stdout, os.Stderr}
@@ -134,6 +134,6 @@ func (k *keeper) finishEngine() {
 		})
 	}
 	copies.Wait()
-	fmt.Fprintln(os.Stderr, "\nsteadyplan: its relay process was killed, and the providers with it. "+
+	fmt.Fprintln(os.Stderr, "\nsteadyplan: its worker process was killed, and the providers with it. "+
 		"A change that was in flight may have been made without being recorded; run plan to see what is left.")
 }

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// linksFormat is the value of workerVariable: the descriptors that lead to the
+// linksFormat is the value of settings.WorkerVariable: the descriptors that lead to the
 // front and to the keeper, and the keeper's process id.
 const linksFormat = "%d %d %d"
 
@@ -103,20 +103,20 @@ type keeperLink struct {
 	// group is the keeper's process group if providers are to join it, or zero.
 	group int
 
-	mu   sync.Mutex
-	will will
+	mu      sync.Mutex
+	cleanup cleanup
 }
 
-// amend changes the will and sends it, along with any new outputs of the engine.
-func (k *keeperLink) amend(change func(*will), outputs ...*os.File) {
+// update changes the cleanup and sends it, along with any new outputs of the engine.
+func (k *keeperLink) update(change func(*cleanup), outputs ...*os.File) {
 	if k == nil {
 		return
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	change(&k.will)
-	k.will.Outputs = len(outputs)
-	text, _ := json.Marshal(k.will)
+	change(&k.cleanup)
+	k.cleanup.Outputs = len(outputs)
+	text, _ := json.Marshal(k.cleanup)
 	var rights []byte
 	if len(outputs) > 0 {
 		var descriptors []int
@@ -142,7 +142,7 @@ func (k *keeperLink) passToProviders(sig syscall.Signal) {
 	switch {
 	case k.providerGroup() == 0:
 	case sig == syscall.SIGTERM:
-		k.amend(func(will *will) { will.Terminated = true })
+		k.update(func(c *cleanup) { c.Terminated = true })
 	default:
 		_ = syscall.Kill(-k.group, sig)
 	}

@@ -15,7 +15,7 @@ var forwarded = []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, sys
 // These names differ from ours so that "pkill steadyplan" reaches the front
 // alone. Reaching the worker too would look like a signal to the whole group.
 const (
-	workerName = "plan-relay"
+	workerName = "plan-worker"
 	keeperName = "plan-keeper"
 )
 

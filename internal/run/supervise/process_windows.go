@@ -5,6 +5,8 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
+
+	"github.com/steadyplan/steadyplan/internal/settings"
 )
 
 // A console gives Ctrl-C to all its processes, so nothing needs passing on.
@@ -18,7 +20,7 @@ func Front(args, env []string) (Status, error) {
 	if err != nil {
 		return failed, fmt.Errorf("finding our own executable: %w", err)
 	}
-	return Become(self, args, append(env, workerVariable+"=1"))
+	return Become(self, args, append(env, settings.WorkerVariable+"=1"))
 }
 
 // Become runs another program in this one's stead, and returns its status.
@@ -47,7 +49,7 @@ func openLinks(string) (*frontLink, *keeperLink) { return nil, nil }
 
 func (*frontLink) listen(func(syscall.Signal), func()) {}
 func (*frontLink) settle()                             {}
-func (*keeperLink) amend(func(*will), ...*os.File)     {}
+func (*keeperLink) update(func(*cleanup), ...*os.File) {}
 func (*keeperLink) providerGroup() int                 { return 0 }
 func (*keeperLink) passToProviders(syscall.Signal)     {}
 

@@ -27,8 +27,8 @@ func (w *Worker) arrive(a arrival) {
 	if w.front == nil {
 		return // a Windows console signals all its processes
 	}
-	isTwin := func(other *arrival) bool { return other.signal == a.signal && other.atFront != a.atFront }
-	if i := slices.IndexFunc(w.unmatched, isTwin); i >= 0 {
+	isSame := func(other *arrival) bool { return other.signal == a.signal && other.atFront != a.atFront }
+	if i := slices.IndexFunc(w.unmatched, isSame); i >= 0 {
 		w.unmatched = slices.Delete(w.unmatched, i, i+1)
 		w.keeper.passToProviders(a.signal)
 		return
@@ -46,7 +46,7 @@ func (w *Worker) arrive(a arrival) {
 // with the present event has arrived.
 func (w *Worker) decideLater(decide func()) {
 	time.AfterFunc(sameSignal, func() {
-		w.inbox.settle()
+		w.receiver.settle()
 		w.front.settle()
 		w.mu.Lock()
 		defer w.mu.Unlock()
@@ -56,10 +56,10 @@ func (w *Worker) decideLater(decide func()) {
 
 // frontKilled keeps the engine from starting changes that nobody waits for.
 func (w *Worker) frontKilled() {
-	w.inbox.settle()
+	w.receiver.settle()
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	// Some callers answer Ctrl-C by killing their child, before it can tell us of its twin.
+	// Some callers answer Ctrl-C by killing their child, before it can tell us that it had the signal too.
 	w.unmatched = slices.DeleteFunc(w.unmatched, func(a *arrival) bool { return !a.atFront })
 	w.orphaned = w.stoppedBy == 0
 	w.interruptOnce(syscall.SIGINT)
@@ -77,7 +77,7 @@ func (w *Worker) outputClosed() {
 func (w *Worker) stop(cause syscall.Signal) {
 	w.stoppedBy = cause
 	w.cancel()
-	w.keeper.amend(func(will *will) { will.Interrupted = true })
+	w.keeper.update(func(c *cleanup) { c.Interrupted = true })
 }
 
 // interruptOnce interrupts the engine, unless something else has.

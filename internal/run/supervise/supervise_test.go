@@ -17,6 +17,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/steadyplan/steadyplan/internal/settings"
 	"github.com/steadyplan/steadyplan/test/testkit"
 )
 
@@ -290,7 +291,7 @@ func TestOutputsPassAndAreCopied(t *testing.T) {
 
 func TestEngineInheritsTheUsersDescriptorsOnly(t *testing.T) {
 	t.Parallel()
-	cmd := front(t, "echo given >file; exec 3<file", `cat <&3; echo "[$`+workerVariable+`]"`)
+	cmd := front(t, "echo given >file; exec 3<file", `cat <&3; echo "[$`+settings.WorkerVariable+`]"`)
 	output, _ := cmd.CombinedOutput()
 	if string(output) != "given\n[]\n" {
 		t.Errorf("output: %q", output)

@@ -7,19 +7,18 @@ import (
 	"os/exec"
 	"sync"
 	"syscall"
+
+	"github.com/steadyplan/steadyplan/internal/settings"
 )
 
-// workerVariable marks the worker, and names its links to the other processes.
-const workerVariable = "STEADYPLAN_WORKER"
-
 // IsWorker reports whether this process is the worker.
-func IsWorker() bool { return os.Getenv(workerVariable) != "" }
+func IsWorker() bool { return os.Getenv(settings.WorkerVariable) != "" }
 
 // Worker starts engines and passes signals on to them.
 type Worker struct {
-	ctx    context.Context
-	cancel context.CancelFunc
-	inbox  *inbox
+	ctx      context.Context
+	cancel   context.CancelFunc
+	receiver *receiver
 	// front and keeper are nil on Windows.
 	front  *frontLink
 	keeper *keeperLink
@@ -42,12 +41,12 @@ type Worker struct {
 func NewWorker() *Worker {
 	w := &Worker{}
 	w.ctx, w.cancel = context.WithCancel(context.Background())
-	w.front, w.keeper = openLinks(os.Getenv(workerVariable))
-	os.Unsetenv(workerVariable)
-	// A signal that comes at once must find the inbox in place.
+	w.front, w.keeper = openLinks(os.Getenv(settings.WorkerVariable))
+	os.Unsetenv(settings.WorkerVariable)
+	// A signal that comes at once must find the receiver in place.
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.inbox = listen(func(sig syscall.Signal) { w.arrive(arrival{signal: sig}) })
+	w.receiver = listen(func(sig syscall.Signal) { w.arrive(arrival{signal: sig}) })
 	if w.front != nil {
 		go w.front.listen(func(sig syscall.Signal) { w.arrive(arrival{signal: sig, atFront: true}) }, w.frontKilled)
 	}
@@ -80,7 +79,7 @@ func (w *Worker) Orphaned() bool {
 // RemoveIfKilled names the run's private directory. If it is still there when
 // this process has gone, it is removed, and the ProviderGroup is ended.
 func (w *Worker) RemoveIfKilled(dir string) {
-	w.keeper.amend(func(will *will) { will.Dir = []byte(dir) })
+	w.keeper.update(func(c *cleanup) { c.Dir = []byte(dir) })
 }
 
 // ProviderGroup returns the process group for providers to join, or zero for
@@ -103,11 +102,11 @@ func (w *Worker) runEngine(cmd *exec.Cmd, outputs ...*os.File) (Status, error) {
 	if err := cmd.Start(); err != nil {
 		return failed, err
 	}
-	w.keeper.amend(func(will *will) { will.Engine = cmd.Process.Pid }, outputs...)
+	w.keeper.update(func(c *cleanup) { c.Engine = cmd.Process.Pid }, outputs...)
 	w.adopt(cmd.Process)
 
 	status, err := await(cmd)
-	w.keeper.amend(func(will *will) { will.Engine = 0 })
+	w.keeper.update(func(c *cleanup) { c.Engine = 0 })
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.engine = nil
@@ -116,7 +115,7 @@ func (w *Worker) runEngine(cmd *exec.Cmd, outputs ...*os.File) (Status, error) {
 
 // adopt makes a process that has just started the one that signals go to.
 func (w *Worker) adopt(engine *os.Process) {
-	w.inbox.settle()
+	w.receiver.settle()
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.engine = engine

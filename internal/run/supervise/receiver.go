@@ -9,8 +9,8 @@ import (
 	"time"
 )
 
-// inbox receives this process's signals, and can tell when it has had them all.
-type inbox struct {
+// A receiver takes this process's signals, and can tell when it has had them all.
+type receiver struct {
 	settling sync.Mutex
 	marked   chan struct{}
 }
@@ -20,7 +20,7 @@ type inbox struct {
 // It catches rather than ignores, so that children start with the default
 // handling. A hangup that nohup had us ignore stays ignored for them. An interrupt
 // does not, since the engines answer one even as a background job.
-func listen(handle func(syscall.Signal)) *inbox {
+func listen(handle func(syscall.Signal)) *receiver {
 	signals := make(chan os.Signal, 64)
 	for _, sig := range forwarded {
 		if sig == os.Interrupt || !signal.Ignored(sig) {
@@ -29,7 +29,7 @@ func listen(handle func(syscall.Signal)) *inbox {
 	}
 	catchMarker(signals)
 
-	in := &inbox{marked: make(chan struct{}, 1)}
+	r := &receiver{marked: make(chan struct{}, 1)}
 	go func() {
 		for sig := range signals {
 			if slices.Contains(forwarded, sig) {
@@ -37,12 +37,12 @@ func listen(handle func(syscall.Signal)) *inbox {
 				continue
 			}
 			select {
-			case in.marked <- struct{}{}:
+			case r.marked <- struct{}{}:
 			default:
 			}
 		}
 	}()
-	return in
+	return r
 }
 
 // markerTimeout only keeps a lost marker from hanging the run.
@@ -50,18 +50,18 @@ const markerTimeout = 2 * time.Second
 
 // settle returns once the signals sent so far have been handled. It sends a marker
 // the same way, because on a busy machine no length of time is sure to be enough.
-func (in *inbox) settle() {
-	in.settling.Lock()
-	defer in.settling.Unlock()
+func (r *receiver) settle() {
+	r.settling.Lock()
+	defer r.settling.Unlock()
 	select {
-	case <-in.marked: // left by a marker that was not ours
+	case <-r.marked: // left by a marker that was not ours
 	default:
 	}
 	if !sendMarker() {
 		return
 	}
 	select {
-	case <-in.marked:
+	case <-r.marked:
 	case <-time.After(markerTimeout):
 	}
 }
