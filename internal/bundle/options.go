@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 
+	"github.com/steadyplan/steadyplan/internal/run/launcher"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
 )
 
@@ -64,7 +65,7 @@ func checkBinary(name, platform string) error {
 		return fmt.Errorf("--binary: %w", err)
 	}
 	info, err := buildinfo.ReadFile(name)
-	if err != nil || info.Path != engine.OwnPackage {
+	if err != nil || info.Path != launcher.OwnPackage {
 		return fmt.Errorf("--binary %s is not a steadyplan executable; "+
 			"unpack the release archive for %s and name the one in it", name, platform)
 	}

@@ -115,7 +115,7 @@ func serve(m manifest, executable string, env engine.Env) error {
 	}
 	p := &process{env: env, stderr: stderr}
 	// The engine has verified the whole package, and so the manifest's hash.
-	cache := relay.NewCache(relay.DefaultCacheDir(), m.OfficialHash, env)
+	cache := relay.NewCache(settings.CacheDir(), m.OfficialHash, env)
 	r, err := relay.New(ctx, relay.Options{Source: m.Source, Command: command, Hook: p.hook, Cache: cache})
 	if err != nil {
 		return err

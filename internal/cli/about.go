@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/steadyplan/steadyplan/internal/report"
+	"github.com/steadyplan/steadyplan/internal/run/launcher"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
 )
 
@@ -46,7 +47,7 @@ func describeEngine(w engine.Workdir) string {
 	if err != nil {
 		return err.Error()
 	}
-	name := e.Version(userEnv())
+	name := e.Version(launcher.Trying(e, []string{"version"}, userEnv()))
 	if name == "" {
 		return e.Path + ", which did not give its version"
 	}

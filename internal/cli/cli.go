@@ -45,7 +45,7 @@ func dispatch(calledAs string, args []string) (supervise.Status, error) {
 	if supervise.IsWorker() {
 		return runWorker(args)
 	}
-	env, nested := engine.Unnested(os.Environ())
+	env, nested := launcher.Unnested(os.Environ())
 	if name := engine.NameOf(calledAs); nested && name != "" {
 		// A child of a guarded engine wants what its PATH would have given it.
 		if paths := engine.LookPath(name, env); len(paths) > 0 {

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/steadyplan/steadyplan/internal/report"
+	"github.com/steadyplan/steadyplan/internal/run/launcher"
 	"github.com/steadyplan/steadyplan/internal/run/supervise"
 	"github.com/steadyplan/steadyplan/internal/settings"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
@@ -90,7 +91,7 @@ func parseHelp(args []string, env engine.Env) (helpRequest, bool) {
 // help already and is now called back by a script that stands for the engine.
 func onlyEngineSpeaks(args []string, env engine.Env) bool {
 	off := settings.IsOff(env.Get)
-	return off || len(engine.Tried(args, env)) > 0
+	return off || len(launcher.Tried(args, env)) > 0
 }
 
 // show prints steadyplan's help on the topic, and then the engine's.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/steadyplan/steadyplan/internal/run/launcher"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
 )
 
@@ -84,7 +85,7 @@ func withTwoDashes(command *cobra.Command, args []string) []string {
 
 // userEnv is the environment without what an enclosing guarded run put there.
 func userEnv() engine.Env {
-	env, _ := engine.Unnested(os.Environ())
+	env, _ := launcher.Unnested(os.Environ())
 	return env
 }
 
@@ -96,9 +97,9 @@ func workdir(cmd *cobra.Command) (engine.Workdir, error) {
 
 // findEngine returns the engine that a run in w would use.
 func findEngine(w engine.Workdir) (engine.Engine, error) {
-	return engine.Find(engineSearch(w))
+	return launcher.FindEngine(engineSearch(w))
 }
 
-func engineSearch(w engine.Workdir) engine.Search {
-	return engine.Search{Env: userEnv(), CalledAs: os.Args[0], Workdir: w}
+func engineSearch(w engine.Workdir) launcher.Search {
+	return launcher.Search{Env: userEnv(), CalledAs: os.Args[0], Workdir: w}
 }

@@ -45,7 +45,7 @@ func newCall(calledAs string, args []string, env engine.Env) (c call, err error)
 		c.engine = engine.Identify(path)
 		return c, nil
 	}
-	c.engine, err = engine.Find(launcher.Search(calledAs, args, env, c.workdir))
+	c.engine, err = launcher.FindEngine(launcher.NewSearch(calledAs, args, env, c.workdir))
 	return c, err
 }
 
@@ -69,7 +69,7 @@ func runEngine(calledAs string, args []string, env engine.Env) (supervise.Status
 		return launcher.Run(c.engine, args, env)
 	}
 	if !c.engine.Launcher {
-		env = c.engine.Trying(args, launcher.Leave(env))
+		env = launcher.Trying(c.engine, args, launcher.Leave(env))
 	}
 	if c.line.Plans() && !off {
 		return supervise.Front(append([]string{launcher.InPlaceOf(c.engine.Path)}, args...), env)
@@ -77,7 +77,7 @@ func runEngine(calledAs string, args []string, env engine.Env) (supervise.Status
 	if c.typed == nil {
 		args, env = c.line.Args(), env.Without(c.line.ArgsVariables()...)
 	}
-	status, err := supervise.Become(c.engine.Path, args, c.engine.Trying(args, env))
+	status, err := supervise.Become(c.engine.Path, args, launcher.Trying(c.engine, args, env))
 	if err != nil {
 		err = fmt.Errorf("running %s: %w", c.engine.Path, err)
 	}

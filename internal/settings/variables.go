@@ -1,6 +1,10 @@
 package settings
 
-import "strconv"
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+)
 
 // VariablePrefix starts the name of each of steadyplan's environment variables.
 const VariablePrefix = "STEADYPLAN_"
@@ -41,4 +45,16 @@ const (
 func IsOff(getenv func(string) string) bool {
 	off, _ := strconv.ParseBool(getenv(OffVariable))
 	return off
+}
+
+// CacheDir is STEADYPLAN_CACHE_DIR, or a folder in the user's cache
+// directory, or "" if there is neither.
+func CacheDir() string {
+	if dir := os.Getenv(CacheDirVariable); dir != "" {
+		return dir
+	}
+	if dir, err := os.UserCacheDir(); err == nil {
+		return filepath.Join(dir, "steadyplan")
+	}
+	return ""
 }

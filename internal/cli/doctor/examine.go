@@ -15,7 +15,7 @@ type Options struct {
 	// Version is steadyplan's own.
 	Version string
 	// Search finds the engine as a run would, and holds the directory and environment.
-	Search engine.Search
+	Search launcher.Search
 	// CheckRules returns what is wrong with the user's rules, given the installed providers.
 	CheckRules func(*rules.Config) []string
 }
@@ -63,11 +63,11 @@ func (x *examination) examineSwitch() {
 	}
 }
 
-func (x *examination) examineEngine(search engine.Search) {
+func (x *examination) examineEngine(search launcher.Search) {
 	if engine.Platform != testedPlatform {
 		x.note(untestedPlatformNote)
 	}
-	found, err := engine.Find(search)
+	found, err := launcher.FindEngine(search)
 	if err != nil {
 		x.add(noEngine(err))
 		x.engine = engine.Parent(x.workdir) // the lock file tells which one is meant

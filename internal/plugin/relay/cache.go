@@ -161,15 +161,3 @@ func prune(dir string) {
 		}
 	}
 }
-
-// DefaultCacheDir is STEADYPLAN_CACHE_DIR, or a folder in the user's cache
-// directory, or "" if there is neither.
-func DefaultCacheDir() string {
-	if dir := os.Getenv("STEADYPLAN_CACHE_DIR"); dir != "" {
-		return dir
-	}
-	if dir, err := os.UserCacheDir(); err == nil {
-		return filepath.Join(dir, "steadyplan")
-	}
-	return ""
-}

@@ -17,6 +17,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/diagnose/enginelog"
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/plugin/relay"
+	"github.com/steadyplan/steadyplan/internal/settings"
 )
 
 // runTimeout ends an engine whose provider hangs.
@@ -126,7 +127,7 @@ func (b *bench) apply(ctx context.Context, dir string, guarded bool, flags ...st
 // would steer the engine to other arguments, state or providers.
 func (b *bench) environment() []string {
 	env := slices.DeleteFunc(slices.Clone(b.Env), func(entry string) bool {
-		return strings.HasPrefix(entry, "TF_") || strings.HasPrefix(entry, "STEADYPLAN_")
+		return strings.HasPrefix(entry, "TF_") || strings.HasPrefix(entry, settings.VariablePrefix)
 	})
-	return env.With(relay.ReattachVariable, b.reattach).With("CHECKPOINT_DISABLE", "1").With("STEADYPLAN_OFF", "1")
+	return env.With(relay.ReattachVariable, b.reattach).With("CHECKPOINT_DISABLE", "1").With(settings.OffVariable, "1")
 }

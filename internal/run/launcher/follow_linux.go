@@ -146,7 +146,7 @@ func gainsPrivilege(path string) bool {
 func (f *follower) atNewProgram(t tracee) {
 	isEngine := !engine.Identify(t.proc("exe")).Launcher
 	// A steadyplan guards its own engine, and may have a launcher of its own to follow.
-	if !isEngine && !engine.IsSteadyplan(t.proc("exe")) {
+	if !isEngine && !isSteadyplan(t.proc("exe")) {
 		f.warnIfHandedAway(t)
 		t.resume(toSystemCall, 0)
 		return

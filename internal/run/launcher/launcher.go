@@ -16,6 +16,9 @@
 // The same watcher can follow a guarded engine, to keep an engine that one of its
 // provisioners starts off our sockets: see HideRelays.
 //
+// It also finds the engine, passing over what leads back to steadyplan (find.go, attempts.go), and
+// takes what a guarded run added out of the environment of an engine's children (nested.go).
+//
 // Packages cli and session call it. It knows nothing of providers or plans, and
 // must not touch the launcher's input, output or signals.
 package launcher
@@ -26,6 +29,7 @@ import (
 	"path/filepath"
 
 	"github.com/steadyplan/steadyplan/internal/run/supervise"
+	"github.com/steadyplan/steadyplan/internal/settings"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
 )
 
@@ -44,7 +48,7 @@ func Run(launcher engine.Engine, args []string, env engine.Env) (supervise.Statu
 	args, finish := takeFinish(args)
 	env = prepareReport(env)
 	l := launch{Path: launcher.Path, Finish: finish, Plans: parseTyped(args).Plans()}
-	status, err := l.run(args, launcher.Trying(args, env))
+	status, err := l.run(args, Trying(launcher, args, env))
 	if err != nil {
 		return status, fmt.Errorf("running %s: %w", launcher.Path, err)
 	}
@@ -54,13 +58,12 @@ func Run(launcher engine.Engine, args []string, env engine.Env) (supervise.Statu
 // prepareReport keeps STEADYPLAN_REPORT pointing at one file wherever the
 // launcher goes, and removes an earlier report, since no guard may come to write one.
 func prepareReport(env engine.Env) engine.Env {
-	const variable = "STEADYPLAN_REPORT"
-	file, err := filepath.Abs(env.Get(variable))
-	if env.Get(variable) == "" || err != nil {
+	file, err := filepath.Abs(env.Get(settings.ReportVariable))
+	if env.Get(settings.ReportVariable) == "" || err != nil {
 		return env
 	}
 	if info, err := os.Lstat(file); err == nil && info.Mode().IsRegular() {
 		_ = os.Remove(file) // the guard reports a file that cannot be written
 	}
-	return env.With(variable, file)
+	return env.With(settings.ReportVariable, file)
 }

@@ -30,7 +30,7 @@ func TestTheSearchPassesOverEveryLauncherAroundIt(t *testing.T) {
 	env := launch{Path: "/opt/outer"}.environment(engine.Env{"PATH=/usr/bin"}, "/private/outer")
 	env = launch{Path: "/opt/inner"}.environment(env, "/private/inner")
 
-	search := Search("terraform", []string{"plan"}, env, engine.Workdir{})
+	search := NewSearch("terraform", []string{"plan"}, env, engine.Workdir{})
 	if !slices.Equal(search.Skip, []string{"/opt/outer", "/opt/inner"}) || !search.ByLauncher {
 		t.Errorf("the search is %+v", search)
 	}

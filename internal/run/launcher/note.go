@@ -6,11 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/steadyplan/steadyplan/internal/settings"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
 )
-
-// noteVariable carries a note through a launcher.
-const noteVariable = "STEADYPLAN_LAUNCH"
 
 // note is what the steadyplan outside a launcher tells the one inside.
 type note struct {
@@ -54,12 +52,12 @@ func noteInName(calledAs string) note {
 	return parseNote(string(decoded))
 }
 
-func noteInEnv(env engine.Env) note { return parseNote(env.Get(noteVariable)) }
+func noteInEnv(env engine.Env) note { return parseNote(env.Get(settings.LaunchVariable)) }
 
 // environment returns the launcher's environment.
 func (l launch) environment(env engine.Env, links shims) engine.Env {
 	n := note{Finish: l.Finish, Shims: links, Launchers: append(noteInEnv(env).Launchers, l.Path)}
-	env = Leave(env).With(noteVariable, n.String())
+	env = Leave(env).With(settings.LaunchVariable, n.String())
 	if links == "" {
 		return env
 	}
@@ -71,7 +69,7 @@ func Leave(env engine.Env) engine.Env {
 	if links := noteInEnv(env).Shims; links != "" {
 		env = env.WithoutOnPath(string(links))
 	}
-	return env.Without(noteVariable)
+	return env.Without(settings.LaunchVariable)
 }
 
 // InPlaceOf returns a name under which steadyplan runs exactly this engine.
@@ -83,14 +81,14 @@ func ReplacedEngine(calledAs string) (path string, ok bool) {
 	return path, path != ""
 }
 
-// Search says how to look for the engine, passing over any launcher that this
+// NewSearch says how to look for the engine, passing over any launcher that this
 // process runs inside.
-func Search(calledAs string, args []string, env engine.Env, w engine.Workdir) engine.Search {
-	return engine.Search{
+func NewSearch(calledAs string, args []string, env engine.Env, w engine.Workdir) Search {
+	return Search{
 		Env:        Leave(env),
 		CalledAs:   calledAs,
 		Workdir:    w,
-		Skip:       slices.Concat(engine.Tried(args, env), noteInEnv(env).Launchers),
-		ByLauncher: env.Get(noteVariable) != "",
+		Skip:       slices.Concat(Tried(args, env), noteInEnv(env).Launchers),
+		ByLauncher: env.Get(settings.LaunchVariable) != "",
 	}
 }

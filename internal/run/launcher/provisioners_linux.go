@@ -16,7 +16,7 @@ import (
 // for signals. A child is followed up to the program that it executes, which
 // then runs untraced, with the user's own TF_REATTACH_PROVIDERS.
 func followProvisioners(enginePID int) {
-	users, _ := engine.Unnested(os.Environ())
+	users, _ := Unnested(os.Environ())
 	ours := engine.ReattachVariable + "=" + os.Getenv(engine.ReattachVariable)
 	own := engine.ReattachVariable + "=" + users.Get(engine.ReattachVariable)
 	for {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
 )
@@ -21,7 +22,7 @@ func newShims(env engine.Env) (shims, error) {
 	if absolute, err := filepath.Abs(dir); err == nil {
 		dir = absolute
 	}
-	if err := engine.MakeShims(dir, env); err != nil {
+	if err := makeShims(dir, env); err != nil {
 		shims(dir).remove()
 		return "", err
 	}
@@ -57,3 +58,36 @@ func (l launch) conclude(links shims, accounted bool) {
 }
 
 func (s shims) remove() { _ = os.RemoveAll(string(s)) }
+
+// makeShims creates dir, with links to this executable called terraform and
+// tofu. An engine that is not on env's PATH gets none, so that a script which
+// looks for one finds what it would have found.
+func makeShims(dir string, env engine.Env) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	for _, name := range []string{engine.Terraform, engine.Tofu} {
+		if len(engine.LookPath(name, env)) == 0 {
+			continue
+		}
+		if err := link(self, filepath.Join(dir, name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// link makes name another name for an executable.
+func link(target, name string) error {
+	if runtime.GOOS == "windows" {
+		name += ".exe"
+	}
+	if err := os.Symlink(target, name); err != nil {
+		return os.Link(target, name) // Windows lets few users make symbolic links
+	}
+	return nil
+}

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"syscall"
 	"time"
+
+	"github.com/steadyplan/steadyplan/internal/settings"
 )
 
 // watcherName is the name of the process that stays beside a launcher.
@@ -86,7 +88,7 @@ func watch() error {
 
 // attachIfAllowed returns a function that follows the launcher to its end.
 func attachIfAllowed(o order) (follow func(shims), err error) {
-	if wanted, err := strconv.ParseBool(os.Getenv("STEADYPLAN_FOLLOW")); err == nil && !wanted {
+	if wanted, err := strconv.ParseBool(os.Getenv(settings.FollowVariable)); err == nil && !wanted {
 		return nil, errors.New("STEADYPLAN_FOLLOW turns that off")
 	}
 	return attach(o)

@@ -79,7 +79,7 @@ func (s *Session) rest() {
 
 func (s *Session) command(args []string, env engine.Env) *exec.Cmd {
 	cmd := exec.Command(s.Engine.Path, args...)
-	cmd.Env = s.Engine.Trying(args, env)
+	cmd.Env = launcher.Trying(s.Engine, args, env)
 	return cmd
 }
 

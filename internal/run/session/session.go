@@ -20,6 +20,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
 	"github.com/steadyplan/steadyplan/internal/plugin/relay"
 	"github.com/steadyplan/steadyplan/internal/report"
+	"github.com/steadyplan/steadyplan/internal/run/launcher"
 	"github.com/steadyplan/steadyplan/internal/run/prompt"
 	"github.com/steadyplan/steadyplan/internal/run/supervise"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
@@ -89,7 +90,7 @@ func (s *Session) listen() error {
 		return nil
 	}
 	reattach, err := relay.Listen(s.dir, s.relays, s.Env.Get(relay.ReattachVariable))
-	s.engineEnv = engine.Reattached(s.Env, reattach, filepath.Join(s.dir, "bin"))
+	s.engineEnv = launcher.Reattached(s.Env, reattach, filepath.Join(s.dir, "bin"))
 	return err
 }
 

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/steadyplan/steadyplan/internal/plugin/relay"
+	"github.com/steadyplan/steadyplan/internal/settings"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
 )
 
@@ -48,7 +49,7 @@ func CacheOf(p engine.Package, hash string, env engine.Env) relay.Cache {
 	if err != nil || hash == "" {
 		return relay.Cache{}
 	}
-	return relay.NewCache(relay.DefaultCacheDir(), fmt.Sprint(hash, " ", info.Size()), env)
+	return relay.NewCache(settings.CacheDir(), fmt.Sprint(hash, " ", info.Size()), env)
 }
 
 // holdFor keeps the engine's output back while checks are pending, so that a

@@ -7,6 +7,9 @@ import (
 	"strings"
 )
 
+// ReattachVariable tells an engine where providers are already running.
+const ReattachVariable = "TF_REATTACH_PROVIDERS"
+
 // Env is an environment, as NAME=VALUE entries. Its methods return copies.
 type Env []string
 

@@ -17,9 +17,8 @@ const (
 // Platform is the name of this system in a provider package's path.
 const Platform = runtime.GOOS + "_" + runtime.GOARCH
 
-// The main packages that Go's build information gives for each program.
+// The main packages that Go's build information gives for each engine.
 const (
-	OwnPackage        = "github.com/steadyplan/steadyplan/cmd/steadyplan"
 	terraformPackage  = "github.com/hashicorp/terraform"
 	tofuPackagePrefix = "github.com/opentofu/opentofu/"
 )
@@ -51,11 +50,11 @@ func Identify(path string) Engine {
 	return Engine{Path: path, Tofu: namedTofu, Launcher: true}
 }
 
-// identifyIn is Identify with the help of a working directory. A launcher called
+// IdentifyIn is Identify with the help of a working directory. A launcher called
 // terraform may well run OpenTofu, which only the lock file then shows.
-func identifyIn(w Workdir, path string) Engine {
+func IdentifyIn(w Workdir, path string) Engine {
 	e := Identify(path)
-	if e.Launcher && w.lockedEngine() == Tofu {
+	if e.Launcher && w.LockedEngine() == Tofu {
 		e.Tofu = true
 	}
 	return e
@@ -65,7 +64,7 @@ func identifyIn(w Workdir, path string) Engine {
 // Linux names a parent's executable; elsewhere the lock file decides.
 func Parent(w Workdir) Engine {
 	path, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", os.Getppid()))
-	return identifyIn(w, path)
+	return IdentifyIn(w, path)
 }
 
 // NameOf returns Terraform or Tofu if an executable is called so, else "".
@@ -77,13 +76,10 @@ func NameOf(executable string) string {
 	return ""
 }
 
-// IsSteadyplan recognises links to this executable, and copies of any version.
-func IsSteadyplan(path string) bool {
-	if self, err := os.Executable(); err == nil && SameFile(self, path) {
-		return true
-	}
+// MainPackage returns the main package of a Go executable, or "" for any other file.
+func MainPackage(path string) string {
 	main, _ := readBuild(path)
-	return main == OwnPackage
+	return main
 }
 
 // SameFile reports whether two paths lead to one existing file.

@@ -48,8 +48,8 @@ func (w Workdir) Locks() ([]Lock, error) {
 	return content.Providers, nil
 }
 
-// lockedEngine returns the engine whose registry the lock file names, or "".
-func (w Workdir) lockedEngine() string {
+// LockedEngine returns the engine whose registry the lock file names, or "".
+func (w Workdir) LockedEngine() string {
 	locks, _ := w.Locks() // the engine reports a broken lock file
 	from := func(registry string) bool {
 		return slices.ContainsFunc(locks, func(l Lock) bool { return addr.ProviderOf(l.Source).Host == registry })

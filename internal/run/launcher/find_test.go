@@ -1,6 +1,6 @@
 //go:build unix
 
-package engine
+package launcher
 
 import (
 	"os"
@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
+	"github.com/steadyplan/steadyplan/internal/tf/engine"
 )
 
 func TestFind(t *testing.T) {
@@ -66,13 +67,13 @@ func TestFind(t *testing.T) {
 			want: "both/tofu", tofu: true,
 		},
 	} {
-		env := Env{"PATH=" + strings.ReplaceAll(c.path, "/", root+"/"), "STEADYPLAN_ENGINE=" + c.wanted}
+		env := engine.Env{"PATH=" + strings.ReplaceAll(c.path, "/", root+"/"), "STEADYPLAN_ENGINE=" + c.wanted}
 		search := Search{Env: env, CalledAs: c.calledAs, Workdir: newWorkdir(t, c.lock)}
 		if c.skip != "" {
 			search.Skip = []string{filepath.Join(root, c.skip)}
 		}
-		got, err := Find(search)
-		if want := (Engine{Path: filepath.Join(root, c.want), Tofu: c.tofu, Launcher: true}); got != want {
+		got, err := FindEngine(search)
+		if want := (engine.Engine{Path: filepath.Join(root, c.want), Tofu: c.tofu, Launcher: true}); got != want {
 			t.Errorf("%s: got %v, %v; want %v", name, got, err, want)
 		}
 	}
@@ -80,16 +81,16 @@ func TestFind(t *testing.T) {
 
 func TestMissingEngineIsExplained(t *testing.T) {
 	path := "PATH=" + filepath.Dir(put(t, t.TempDir(), "terraform", ""))
-	deep := Env{path}
+	deep := engine.Env{path}
 	for range maxDepth {
-		deep = Engine{Path: "/bin/wrapper", Launcher: true}.Trying(nil, deep)
+		deep = Trying(engine.Engine{Path: "/bin/wrapper", Launcher: true}, nil, deep)
 	}
-	for want, env := range map[string]Env{
+	for want, env := range map[string]engine.Env{
 		"install one":                  nil,
 		`STEADYPLAN_ENGINE is "tofu"`:  {path, "STEADYPLAN_ENGINE=tofu"},
 		"inside itself 10 times, last": deep,
 	} {
-		_, err := Find(Search{Env: env, Workdir: newWorkdir(t, "")})
+		_, err := FindEngine(Search{Env: env, Workdir: newWorkdir(t, "")})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
@@ -100,26 +101,26 @@ func TestUnnestedUndoesReattached(t *testing.T) {
 	bin := filepath.Dir(put(t, t.TempDir(), "tofu", ""))
 	for _, own := range []string{"", `{"own":{}}`} {
 		shims := filepath.Join(t.TempDir(), "shims")
-		env := Reattached(Env{"PATH=" + bin}.With("TF_REATTACH_PROVIDERS", own), "ours", shims)
+		env := Reattached(engine.Env{"PATH=" + bin}.With("TF_REATTACH_PROVIDERS", own), "ours", shims)
 		same(t, "the engine's providers", env.Get("TF_REATTACH_PROVIDERS"), "ours")
-		same(t, "tofu", LookPath(Tofu, env), []string{filepath.Join(shims, Tofu), filepath.Join(bin, Tofu)})
-		same(t, "an engine that is not installed", LookPath(Terraform, env), nil)
+		same(t, "tofu", engine.LookPath(engine.Tofu, env), []string{shims + "/tofu", bin + "/tofu"})
+		same(t, "an engine that is not installed", engine.LookPath(engine.Terraform, env), nil)
 
 		back, nested := Unnested(env.With("PATH", "/first:"+env.Get("PATH")))
 		same(t, "nested", nested, true)
-		same(t, "a child's environment", back, Env{"PATH=/first:" + bin}.With("TF_REATTACH_PROVIDERS", own))
+		same(t, "a child's environment", back, engine.Env{"PATH=/first:" + bin}.With("TF_REATTACH_PROVIDERS", own))
 		back, _ = Unnested(env.With("TF_REATTACH_PROVIDERS", "the child's"))
 		same(t, "a child's own providers", back.Get("TF_REATTACH_PROVIDERS"), "the child's")
 	}
-	_, nested := Unnested(Env{"PATH=" + bin})
+	_, nested := Unnested(engine.Env{"PATH=" + bin})
 	same(t, "nested outside a run", nested, false)
 }
 
 func TestCallbackIsToldFromANestedRun(t *testing.T) {
-	script, binary := Engine{Path: "/bin/wrapper", Launcher: true}, Engine{Path: "/bin/terraform"}
+	script, binary := engine.Engine{Path: "/bin/wrapper", Launcher: true}, engine.Engine{Path: "/bin/terraform"}
 	const line = "apply -var password=hunter2"
 	for _, c := range []struct {
-		engine        Engine
+		engine        engine.Engine
 		line, dataDir string
 		callback      bool
 	}{
@@ -131,7 +132,7 @@ func TestCallbackIsToldFromANestedRun(t *testing.T) {
 		{script, line + " -state=inner", "", false},
 		{script, line, "inner", false},
 	} {
-		env := c.engine.Trying(strings.Fields(line), nil)
+		env := Trying(c.engine, strings.Fields(line), nil)
 		if tried := Tried(strings.Fields(c.line), env.With("TF_DATA_DIR", c.dataDir)); (len(tried) == 1) != c.callback {
 			t.Errorf("%+v: tried %v", c, tried)
 		}
@@ -139,23 +140,7 @@ func TestCallbackIsToldFromANestedRun(t *testing.T) {
 			t.Errorf("an argument is in the environment: %v", env)
 		}
 	}
-	env := script.Trying(nil, nil)
+	env := Trying(script, nil, nil)
 	t.Chdir(t.TempDir())
 	same(t, "in another directory", Tried(nil, env), nil)
-}
-
-func TestParentDirectoryIsTheOneOnDisk(t *testing.T) {
-	root := newWorkdir(t, "").Dir
-	put(t, root, "real/here/main.tf", "")
-	put(t, root, "real/beside/main.tf", "")
-	put(t, root, "beside/main.tf", "")
-	must(t, os.Symlink("real/here", filepath.Join(root, "link")))
-	t.Chdir(filepath.Join(root, "link"))
-	for dataDir, want := range map[string]string{
-		"": root + "/real/beside/.terraform", "../data": root + "/real/data", "/data": "/data",
-	} {
-		w, err := OpenWorkdir("../beside", Env{"TF_DATA_DIR=" + dataDir})
-		must(t, err)
-		same(t, "TF_DATA_DIR="+dataDir, w, Workdir{root + "/real/beside", want})
-	}
 }
