@@ -103,8 +103,10 @@ func explainLog(log enginelog.Log, w engine.Workdir, commands report.Commands) r
 		warning := "references were not followed, because the configuration here cannot be read: " + err.Error()
 		r.Warnings = append(r.Warnings, warning)
 	}
-	r.Findings = explain.Diagnose(explain.Input{Log: log, Graph: graph, Commands: commands}).Findings
-	r.Progress = explain.Progress(log)
+	facts := explain.FactsOf(log)
+	facts.Graph, facts.Commands = graph, commands
+	r.Findings = explain.Diagnose(facts).Findings
+	r.Progress = explain.Progress(facts)
 	return r
 }
 

@@ -28,7 +28,9 @@ func TestChanges(t *testing.T) {
 			{Address: "local_file.cert", Plain: plan.NoOp, Guarded: plan.DeleteThenCreate},
 			{Address: "data.shop_key.a", Plain: plan.NoOp, Guarded: plan.Read},
 		},
-		Shielded: []report.Shielded{{Address: "random_password.a", Action: plan.NoOp, Avoided: report.AvoidedReplacement}},
+		Shielded: []report.Shielded{
+			{Address: "random_password.a", Action: plan.NoOp, Avoided: report.AvoidedReplacement},
+		},
 	})
 	want := `What steadyplan changed:
 
@@ -65,7 +67,7 @@ func TestChanges(t *testing.T) {
 
 func TestALongListOfChangesKeepsItsReplacements(t *testing.T) {
 	t.Parallel()
-	r := report.Report{Actions: []report.ActionChange{{Address: "t.z", Plain: plan.NoOp, Guarded: plan.DeleteThenCreate}}}
+	r := report.Report{Actions: []report.ActionChange{{Address: "t.z", Guarded: plan.DeleteThenCreate}}}
 	for i := range 100 {
 		r.Repairs = append(
 			r.Repairs,

@@ -49,7 +49,7 @@ var jsonActions = map[string]plan.Action{
 // jsonOfInterest spares the other lines from being decoded.
 var jsonOfInterest = []string{
 	`"planned_change"`, `"apply_start"`, `"apply_complete"`, `"refresh_start"`, `"diagnostic"`,
-	toleratingPhrase, vertexPhrase,
+	`"change_summary"`, toleratingPhrase, vertexPhrase,
 }
 
 // readJSON collects the changes and tolerated faults in a line, and leaves

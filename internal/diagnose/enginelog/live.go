@@ -1,6 +1,9 @@
 package enginelog
 
-import "bytes"
+import (
+	"bytes"
+	"regexp"
+)
 
 // live reads the engine's own output. The engine indents every value in a plan
 // and labels every line of a provisioner, so only its own lines start at the
@@ -14,7 +17,8 @@ type live struct {
 	inOutput   bool // within a root output's heredoc, which is not indented
 	// quoting is set once a failed provisioner's output was printed without a
 	// box. Nothing marks its end, and it may be that of another engine.
-	quoting bool
+	quoting     bool
+	planPrinted bool
 }
 
 func (l *live) line(line []byte) {
@@ -40,10 +44,16 @@ func (l *live) line(line []byte) {
 	case !l.quoting && readStep(line, &l.collector):
 	case l.diagnostic.open:
 		l.diagnostic.add(line)
+	case planHeading.Match(line):
+		l.planPrinted = true
 	default:
 		l.inOutput = ends(line, " = <<EOT") && bytes.Count(line, []byte{' '}) == 2
 	}
 }
+
+// planHeading matches the headings in a printed plan. Each plan that can be applied has at least one.
+var planHeading = regexp.MustCompile(`^(?:(?:Terraform|OpenTofu) will (?:perform|invoke) the following action|` +
+	`Changes to Outputs:$|No changes\. |This is a refresh-only plan|Note: Objects have changed outside of )`)
 
 func isInterruptNotice(line []byte) bool {
 	const notice = "Interrupt received."
@@ -96,6 +106,8 @@ func (l *live) header(line []byte) bool {
 func (l *live) json(line []byte) {
 	message, ok := readJSON(line, &l.collector)
 	switch {
+	case ok && message.Type == "change_summary":
+		l.planPrinted = true
 	case ok && message.isError():
 		l.addError(message.error(), "")
 	case !ok && starts(line, `{"@level":"error"`):
@@ -109,9 +121,4 @@ func (l *live) flush() {
 		summary, body := l.diagnostic.end()
 		l.addError(exactError(summary, body), "")
 	}
-}
-
-func (l *live) close() Log {
-	l.flush()
-	return l.log
 }

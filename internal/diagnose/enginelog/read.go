@@ -27,18 +27,22 @@ func Read(r io.Reader) (Log, error) {
 	if err != nil {
 		return Log{}, err
 	}
-	scanner := &Scanner{reader: &paste{}}
+	var pasted paste
+	writer := lineWriter{read: pasted.line}
 	chunk, afterCR := make([]byte, chunkSize), false
 	for {
 		n, err := text.Read(chunk)
 		var lines []byte
 		lines, afterCR = unifyLineEnds(chunk[:n], afterCR)
-		_, _ = scanner.Write(lines)
-		if errors.Is(err, io.EOF) {
-			return scanner.Close(), nil
-		} else if err != nil {
-			return scanner.Close(), err
+		writer.write(lines)
+		if err == nil {
+			continue
 		}
+		writer.flush()
+		if errors.Is(err, io.EOF) {
+			return pasted.close(), nil
+		}
+		return pasted.close(), err
 	}
 }
 

@@ -2,57 +2,78 @@ package enginelog
 
 import "bytes"
 
-// Scanner builds a Log from what is written to it. Use one for each stream: it
-// is not safe for concurrent use.
+// Scanner builds a Log from the live output of an engine, human or JSON. It believes only lines that are
+// laid out exactly as the engine's own, so that values in a plan and the output of provisioners do not
+// pass for them. Use one for each stream: it is not safe for concurrent use.
 type Scanner struct {
-	reader  lineReader
+	lines lineWriter
+	live  live
+}
+
+// NewScanner returns a Scanner for one stream.
+func NewScanner() *Scanner {
+	s := &Scanner{}
+	s.lines.read = s.live.line
+	return s
+}
+
+// Write never fails.
+func (s *Scanner) Write(p []byte) (int, error) {
+	s.lines.write(p)
+	return len(p), nil
+}
+
+// PlanPrinted reports whether the engine has begun to print a plan that it could go on to apply, which
+// it does only when all planning is over. The apply of a saved plan prints none. A plan that
+// failed may count too, and under -json it does.
+func (s *Scanner) PlanPrinted() bool { return s.live.planPrinted }
+
+// Log returns a copy of what the stream has held so far. It lacks an error whose end is still to come.
+func (s *Scanner) Log() Log { return Merge(s.live.log) }
+
+// Close ends the stream and returns what it held.
+func (s *Scanner) Close() Log {
+	s.lines.flush()
+	s.live.flush()
+	return s.live.log
+}
+
+// lineWriter cuts a stream into lines of bounded length, without their colours.
+type lineWriter struct {
+	// read may not keep the line that it is given.
+	read    func(line []byte)
 	partial clip
 	plain   []byte // scratch space for a line without its colours
 }
 
-// lineReader is one of two ways to read lines: strictly, as the engine writes
-// them, or leniently, as people paste them. It keeps no line that it is given.
-type lineReader interface {
-	line([]byte)
-	close() Log
-}
-
-// NewScanner returns a Scanner for the live output of an engine, human or JSON.
-// It believes only lines that are laid out exactly as the engine's own, so that
-// values in a plan and the output of provisioners do not pass for them.
-func NewScanner() *Scanner { return &Scanner{reader: &live{}} }
-
-// Write never fails.
-func (s *Scanner) Write(p []byte) (int, error) {
+func (w *lineWriter) write(p []byte) {
 	for rest := p; len(rest) > 0; {
 		line, after, whole := bytes.Cut(rest, []byte{'\n'})
 		rest = after
-		if whole && s.partial.empty() && len(line) <= clipHead {
-			s.line(line)
+		if whole && w.partial.empty() && len(line) <= clipHead {
+			w.line(line)
 			continue
 		}
-		s.partial.add(line)
+		w.partial.add(line)
 		if whole {
-			s.line(s.partial.take())
+			w.line(w.partial.take())
 		}
 	}
-	return len(p), nil
 }
 
-func (s *Scanner) line(line []byte) {
+func (w *lineWriter) line(line []byte) {
 	if bytes.IndexByte(line, escape) >= 0 {
-		s.plain = appendPlain(s.plain[:0], line)
-		line = s.plain
+		w.plain = appendPlain(w.plain[:0], line)
+		line = w.plain
 	}
-	s.reader.line(bytes.TrimRight(line, "\r"))
+	w.read(bytes.TrimRight(line, "\r"))
 }
 
-// Close ends the stream and returns what it held.
-func (s *Scanner) Close() Log {
-	if !s.partial.empty() {
-		s.line(s.partial.take())
+// flush passes on a last line that has no end.
+func (w *lineWriter) flush() {
+	if !w.partial.empty() {
+		w.line(w.partial.take())
 	}
-	return s.reader.close()
 }
 
 const escape = 0x1b

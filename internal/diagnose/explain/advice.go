@@ -98,7 +98,8 @@ func (r *run) howToNameCulprit(c *cause) string {
 func (r *run) upstreamAdvice(c *cause) string {
 	next := r.carryOn()
 	if c.class == StaleReader {
-		next = "Run `steadyplan apply` again to bring the readers up to date."
+		next = sentences("Run `"+r.Commands.ApplyOnly(nil)+"` again to bring the readers up to date.",
+			r.Commands.VarsReminder())
 	}
 	for _, contradiction := range c.contradictions {
 		if contradiction.Difference != nil && !contradiction.Difference.Computed {
@@ -107,6 +108,9 @@ func (r *run) upstreamAdvice(c *cause) string {
 		if contradiction.Withheld != "" {
 			return sentences("The attribute could not be planned as unknown: "+contradiction.Withheld+".", next)
 		}
+	}
+	if c.allRuled() && c.class == StaleReader {
+		return next // the rule may have worked, with the reader's plan kept so as not to replace it
 	}
 	if c.allRuled() {
 		return sentences("A rule already covers this attribute, but the plan left it known:",

@@ -143,10 +143,8 @@ func (r *run) losesIdentity(e enginelog.Error) bool {
 // cause explains an error by its kind or by evidence, or returns nil.
 func (r *run) cause(e enginelog.Error) *cause {
 	switch {
-	case e.Kind == enginelog.ResultAfterApply && e.Reason == enginelog.BecameAbsent && len(e.Path) == 0:
-		return asBlamed(e, ResultObjectAbsent)
 	case e.Kind == enginelog.ResultAfterApply:
-		return asBlamed(e, ResultValueChanged)
+		return asBlamed(e, r.resultClass(e))
 	case e.Kind == enginelog.InvalidPlan:
 		return asBlamed(e, InvalidPlan)
 	case e.Kind == enginelog.InconsistentFunction:

@@ -38,7 +38,7 @@ func TestUnderTheGuard(t *testing.T) {
 	twins := []string{`shop_key.twin["a"]`, `shop_key.twin["b"]`}
 	twinReaders := []string{`reader_file.twin["a"]`, `reader_file.twin["b"]`, "reader_file.of_b"}
 	bothTwins := []explain.Contradiction{seen(twins[0], "cert"), seen(twins[1], "cert")}
-	runAll(t, explain.Input{Graph: shop(t), Guarded: true}, map[string]scenario{
+	runAll(t, explain.Facts{Graph: shop(t), Guarded: true}, map[string]scenario{
 		"blame": {
 			log:  certFailed,
 			seen: cert,
@@ -134,19 +134,22 @@ func TestUnderTheGuard(t *testing.T) {
 			want: []string{"deferred-data-source data.shop_stock.all.items > reader_file.late"},
 		},
 		"stale": {
-			log:  updated("shop_key.main"),
+			log:  existing("reader_file.cert") + updated("shop_key.main"),
 			seen: cert,
 			want: []string{"stale-reader shop_key.main.cert > reader_file.cert"},
 			says: []string{"old value"},
 		},
-		"only an output":  {log: updated("shop_key.main"), seen: cert[:1]},
-		"reader planned":  {log: updated("shop_key.main", "reader_file.cert"), seen: cert},
+		"reader without instances": {log: updated("shop_key.main"), seen: cert},
+		"only an output":           {log: existing("reader_file.cert") + updated("shop_key.main"), seen: cert[:1]},
+		"reader planned": {
+			log: existing("reader_file.cert") + updated("shop_key.main", "reader_file.cert"), seen: cert,
+		},
 		"reader not made": {log: existing("shop_key.main") + updated("shop_key.main"), seen: cert},
 		"stale twin": {
 			log: existing(slices.Concat(twins, twinReaders)...) + updated(twins[0]), seen: bothTwins[:1],
 			want: []string{`stale-reader shop_key.twin["a"].cert > reader_file.twin["a"]`},
 		},
-		"plan not in the log": {log: "Error: no room\n", seen: cert},
+		"plan not in the log": {log: existing("reader_file.cert") + "Error: no room\n", seen: cert},
 		"another engine":      {log: "Error: local-exec provisioner error\n" + failure("t.inner", "x", changed)},
 	})
 }
@@ -154,14 +157,11 @@ func TestUnderTheGuard(t *testing.T) {
 func TestHarmful(t *testing.T) {
 	t.Parallel()
 	cert, serial := seen("shop_key.main", "cert"), seen("shop_key.other", "serial")
-	got := explain.Diagnose(explain.Input{
-		Log: logOf(t, updated("shop_key.main", "shop_key.other")+failure("reader_file.cert", "content", sensitive)),
-		Graph: shop(
-			t,
-		),
-		Guarded:        true,
-		Contradictions: []explain.Contradiction{seen("shop_key.main", "unread"), serial, cert},
-	}).Harmful
+	facts := factsOf(t, existing("reader_file.cert", "reader_file.both")+updated("shop_key.main", "shop_key.other")+
+		failure("reader_file.cert", "content", sensitive))
+	facts.Graph, facts.Guarded = shop(t), true
+	facts.Contradictions = []explain.Contradiction{seen("shop_key.main", "unread"), serial, cert}
+	got := explain.Diagnose(facts).Harmful
 	want := []explain.Harm{
 		{Contradiction: cert, Readers: []string{"reader_file.cert"}},
 		{Contradiction: serial, Readers: []string{"reader_file.both"}, Stale: true},
@@ -186,7 +186,7 @@ func TestCapturesNameTheBlamedAddress(t *testing.T) {
 		if strings.Contains(name, "helm") {
 			want = []string{"helm_release.app"}
 		}
-		findings := explain.Diagnose(explain.Input{Log: logOf(t, string(content))}).Findings
+		findings := explain.Diagnose(factsOf(t, string(content))).Findings
 		if len(findings) != 1 || !slices.Equal(findings[0].Affected, want) {
 			t.Errorf("%s: got %q", name, brief(findings))
 		}
@@ -221,7 +221,7 @@ t.replaced: Creation complete after 0s
 		"plan only":  {plan + "Error: no room\n", nil},
 		"error only": {failed, nil},
 	} {
-		if diff := cmp.Diff(c.want, explain.Progress(logOf(t, c.log))); diff != "" {
+		if diff := cmp.Diff(c.want, explain.Progress(factsOf(t, c.log))); diff != "" {
 			t.Errorf("%s (-want +got)\n%s", name, diff)
 		}
 	}
@@ -234,19 +234,9 @@ func TestMarkdown(t *testing.T) {
 		_ = explain.WriteMarkdown(&b, findings)
 		return b.String()
 	}
-	text := markdown(explain.Diagnose(explain.Input{
-		Log: logOf(
-			t,
-			tolerated(
-				`shop_key.main["secret"]`,
-				"serial: "+changed,
-			)+failure(
-				`t.a["secret"]`,
-				`tags["secret"]`,
-				changed,
-			),
-		),
-	}).Findings)
+	log := tolerated(`shop_key.main["secret"]`, "serial: "+changed) +
+		failure(`t.a["secret"]`, `tags["secret"]`, changed)
+	text := markdown(explain.Diagnose(factsOf(t, log)).Findings)
 	t.Log(text)
 	if !strings.Contains(text, "github.com/acme/terraform-provider-shop/issues") ||
 		strings.Contains(text, "reader/issues") ||
@@ -260,10 +250,12 @@ func TestMarkdown(t *testing.T) {
 }
 
 func BenchmarkStaleTwins(b *testing.B) {
-	in := explain.Input{Graph: shop(b), Guarded: true}
+	in := explain.Facts{Graph: shop(b), Guarded: true}
 	for i := range 1000 {
 		key, reader := fmt.Sprintf("shop_key.twin[%d]", i), fmt.Sprintf("reader_file.twin[%d]", i)
-		in.Log = enginelog.Merge(in.Log, logOf(b, existing(key, reader)+updated(key)))
+		one := factsOf(b, existing(key, reader)+updated(key))
+		in.Existing, in.Planned = append(in.Existing, one.Existing...), append(in.Planned, one.Planned...)
+		in.Started, in.Completed = append(in.Started, one.Started...), append(in.Completed, one.Completed...)
 		in.Contradictions = append(in.Contradictions, seen(key, "cert"))
 	}
 	for b.Loop() {
@@ -301,7 +293,9 @@ func FuzzDiagnose(f *testing.F) {
 	graph := shop(f)
 	f.Fuzz(func(t *testing.T, text string, guarded bool) {
 		log, _ := enginelog.Read(strings.NewReader(text))
-		findings := explain.Diagnose(explain.Input{Log: log, Graph: graph, Guarded: guarded}).Findings
+		facts := explain.FactsOf(log)
+		facts.Graph, facts.Guarded = graph, guarded
+		findings := explain.Diagnose(facts).Findings
 		if !guarded && len(findings) == 0 && slices.ContainsFunc(log.Errors, enginelog.Error.BreaksPlan) {
 			t.Error("an error has no finding")
 		}
@@ -310,7 +304,7 @@ func FuzzDiagnose(f *testing.F) {
 				t.Errorf("incomplete: %+v", finding)
 			}
 		}
-		explain.Progress(log)
+		explain.Progress(facts)
 		_ = explain.WriteMarkdown(&strings.Builder{}, findings)
 	})
 }

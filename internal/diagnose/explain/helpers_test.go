@@ -63,13 +63,13 @@ func existing(addresses ...string) string {
 	return strings.Join(addresses, ": Refreshing state... [id=1]\n") + ": Refreshing state... [id=1]\n"
 }
 
-func logOf(t testing.TB, text string) enginelog.Log {
+func factsOf(t testing.TB, text string) explain.Facts {
 	t.Helper()
 	log, err := enginelog.Read(strings.NewReader(text))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return log
+	return explain.FactsOf(log)
 }
 
 func shop(t testing.TB) *reach.Graph {
@@ -114,12 +114,13 @@ type scenario struct {
 	says []string
 }
 
-func runAll(t *testing.T, base explain.Input, scenarios map[string]scenario) {
+func runAll(t *testing.T, base explain.Facts, scenarios map[string]scenario) {
 	t.Helper()
 	for name, s := range scenarios {
 		t.Run(name, func(t *testing.T) {
-			in := base
-			in.Log, in.Contradictions = logOf(t, s.log), s.seen
+			in := factsOf(t, s.log)
+			in.Graph, in.Guarded, in.Commands, in.OutOfDate = base.Graph, base.Guarded, base.Commands, base.OutOfDate
+			in.Contradictions = s.seen
 			r := report.Report{Findings: explain.Diagnose(in).Findings}
 			if diff := cmp.Diff(s.want, brief(r.Findings)); diff != "" {
 				t.Errorf("(-want +got)\n%s", diff)

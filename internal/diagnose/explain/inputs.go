@@ -21,7 +21,7 @@ func (r *run) deferred(e enginelog.Error, sources []reach.Source) *cause {
 		}
 		address := r.likeliest(r.changed[source.Address], e.Address, source.Key)
 		seen := r.steps.of[address].reads()
-		assumed := len(r.Log.Planned)+len(r.Log.Started) == 0 && classes[0] == DeferredDataSource
+		assumed := len(r.Planned)+len(r.Started) == 0 && classes[0] == DeferredDataSource
 		// Without the guard, the reader may as well have lost the data source's unknown attributes.
 		fits := r.Guarded || (!e.Shape.WasZero && slices.Contains(classes, DeferredDataSource))
 		guilty := assumed || (seen && fits)

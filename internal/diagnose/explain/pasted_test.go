@@ -13,7 +13,7 @@ func TestFromTextAlone(t *testing.T) {
 	for i := range 30 {
 		cascade += failure(`t.a["it's"]`, fmt.Sprint("attribute", i), "was known, but now unknown")
 	}
-	runAll(t, explain.Input{}, map[string]scenario{
+	runAll(t, explain.Facts{}, map[string]scenario{
 		"other errors": {log: "Error: no room\n"},
 		"changed value": {
 			log: failure("t.a", `tags["secret"]`, changed), want: []string{"upstream-stale-computed  > t.a"},
@@ -170,7 +170,7 @@ const callFailed = "\nError: Error in function call\n\n  on %s:\n\n" +
 
 func TestWithTheConfiguration(t *testing.T) {
 	t.Parallel()
-	runAll(t, explain.Input{Graph: shop(t)}, map[string]scenario{
+	runAll(t, explain.Facts{Graph: shop(t)}, map[string]scenario{
 		"through a local": {
 			log: failure(
 				"reader_file.cert",

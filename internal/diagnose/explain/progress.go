@@ -57,7 +57,7 @@ func (s step) leftDestroyed() bool {
 	return replacing && s.completed.delete && !s.completed.create
 }
 
-// steps holds the step of each address, and the order in which the log names them.
+// steps holds the step of each address, and the order in which the facts name them.
 type steps struct {
 	order []string
 	of    map[string]step
@@ -72,40 +72,40 @@ func (s *steps) edit(address string, change func(*step)) {
 	s.of[address] = current
 }
 
-func stepsOf(log enginelog.Log) steps {
+func stepsOf(facts Facts) steps {
 	all := steps{of: map[string]step{}}
-	for _, c := range log.Planned {
+	for _, c := range facts.Planned {
 		all.edit(c.Address, func(s *step) {
 			if !c.Deposed || !s.inPlan {
 				s.inPlan, s.planned = true, c.Action
 			}
 		})
 	}
-	for _, c := range log.Started {
+	for _, c := range facts.Started {
 		all.edit(c.Address, func(s *step) { s.started.add(c.Action) })
 	}
-	for _, c := range log.Completed {
+	for _, c := range facts.Completed {
 		all.edit(c.Address, func(s *step) { s.completed.add(c.Action) })
 	}
 	return all
 }
 
 // Progress tells which changes to managed resources were applied and which were
-// not. It returns nil if the log shows no apply. Without the plan, a change that
+// not. It returns nil if the facts show no apply. Without the plan, a change that
 // never started is known only if an error names it.
-func Progress(log enginelog.Log) *report.Progress {
-	all := stepsOf(log)
-	for _, e := range log.Errors {
+func Progress(facts Facts) *report.Progress {
+	all := stepsOf(facts)
+	for _, e := range facts.Errors {
 		if e.Address != "" && !e.Partial && (e.BreaksPlan() || all.of[e.Address] != step{}) {
 			all.edit(e.Address, func(s *step) { s.failed = true })
 		}
 	}
 	var progress report.Progress
-	began := slices.ContainsFunc(log.Errors, enginelog.Error.BreaksPlan)
+	began := slices.ContainsFunc(facts.Errors, enginelog.Error.BreaksPlan)
 	for _, address := range all.order {
 		s := all.of[address]
 		// The engine reports no step for an import or for a forgotten resource.
-		silent := s.inPlan && s.planned == plan.NoOp || s.planned == plan.Forget
+		silent := s.inPlan && s.planned == plan.NoOp || s.planned == plan.Forget || s.planned == plan.Other
 		if s.reads() || s.completed.read || (silent && s.started == actions{}) {
 			continue
 		}
@@ -119,7 +119,7 @@ func Progress(log enginelog.Log) *report.Progress {
 			progress.Destroyed = append(progress.Destroyed, address)
 		}
 	}
-	if !began || len(log.Planned)+len(log.Started)+len(log.Completed) == 0 {
+	if !began || len(facts.Planned)+len(facts.Started)+len(facts.Completed) == 0 {
 		return nil
 	}
 	return &progress

@@ -36,16 +36,30 @@ func (r *run) remediesFor(c *cause) remedies {
 	return all
 }
 
-// differencesBehind returns what the guard saw of an error. The engine's path may be shorter, since
-// it stops at a set, at a sensitive attribute and where a type is wrong.
+// differencesBehind returns what the guard saw of a refused result. A provider's call has no address,
+// so the error tells which resource it was, and its path tells apart two of one type. That path may be
+// shorter than the guard's: the engine stops at a set, at a sensitive attribute and where a type is wrong.
 func (r *run) differencesBehind(e enginelog.Error) []result.Difference {
 	var found []result.Difference
 	for _, c := range r.refused[typeOf(e.Address)] {
-		if e.Path.Overlaps(c.Path) {
+		aboutAnother := c.Difference.Kind == result.Absent && len(e.Path) > 0
+		if e.Path.Overlaps(c.Path) && !aboutAnother {
 			found = append(found, *c.Difference)
 		}
 	}
 	return found
+}
+
+// resultClass goes by the engine's words only if the guard did not see the result.
+func (r *run) resultClass(e enginelog.Error) string {
+	absent := e.Reason == enginelog.BecameAbsent && len(e.Path) == 0
+	if differences := r.differencesBehind(e); len(differences) > 0 {
+		absent = slices.ContainsFunc(differences, func(d result.Difference) bool { return d.Kind == result.Absent })
+	}
+	if absent {
+		return ResultObjectAbsent
+	}
+	return ResultValueChanged
 }
 
 func (m *remedies) add(d result.Difference) {
@@ -77,17 +91,18 @@ func (m *remedies) addGuess(e enginelog.Error, known, configured bool) {
 	}
 }
 
-// decisivePaths leaves out the paths at which the guard would have accepted the result. The engine
-// lists those too, once another difference has failed it.
+// decisivePaths returns where the guard could not accept the result. The engine also lists the
+// differences that would have passed, once another has failed it.
 func (r *run) decisivePaths(c *cause) []attrpath.Path {
 	var paths []attrpath.Path
 	for _, e := range c.errors {
-		differences := r.differencesBehind(e)
-		unexcused := slices.ContainsFunc(differences, func(d result.Difference) bool {
-			return d.Excuse == result.NoExcuse
-		})
-		if e.Address == c.culprit && unexcused {
-			paths = append(paths, e.Path)
+		if e.Address != c.culprit {
+			continue
+		}
+		for _, d := range r.differencesBehind(e) {
+			if d.Excuse == result.NoExcuse {
+				paths = append(paths, d.General)
+			}
 		}
 	}
 	if paths == nil {

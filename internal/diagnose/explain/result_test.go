@@ -16,7 +16,7 @@ func TestAdviceOnAPastedResult(t *testing.T) {
 		return []string{"result-value-changed shop_key.main." + path + " > shop_key.main"}
 	}
 	commands := report.Commands{Global: []string{"-chdir=a b"}, StateFlags: []string{"-state=s"}}
-	runAll(t, explain.Input{Graph: shop(t), Commands: commands}, map[string]scenario{
+	runAll(t, explain.Facts{Graph: shop(t), Commands: commands}, map[string]scenario{
 		"empty": {
 			log:  creating + refused("shop_key.main", `.note: was null, but now cty.StringVal("")`),
 			want: blames("note"),
@@ -55,20 +55,37 @@ func TestAdviceOnAResultThatTheGuardSaw(t *testing.T) {
 	t.Parallel()
 	with := func(d result.Difference) []explain.Contradiction {
 		c := seen("", "fields[*].value")
-		d.Path, d.Refused = c.Path, true
+		d.Path, d.General, d.Refused = c.Path, c.Path, true
 		c.Difference = &d
 		return []explain.Contradiction{c}
 	}
+	absent := []explain.Contradiction{
+		{Type: "shop_key", Difference: &result.Difference{Kind: result.Absent, Refused: true}},
+	}
 	// The engine hides the path inside a sensitive attribute.
 	log := creating + refused("shop_key.main", ".fields: "+sensitive)
-	want := []string{"result-value-changed shop_key.main.fields > shop_key.main"}
-	runAll(t, explain.Input{Graph: shop(t), Guarded: true}, map[string]scenario{
+	want := []string{"result-value-changed shop_key.main.fields[*].value > shop_key.main"}
+	runAll(t, explain.Facts{Graph: shop(t), Guarded: true}, map[string]scenario{
 		"beside an excused difference": {
 			log + refused("shop_key.main", `.a: was null, but now cty.StringVal("")`),
-			with(result.Difference{Computed: true}), want, []string{"another value for fields than"},
+			with(result.Difference{Computed: true}), want, []string{"another value for fields[*].value than"},
 		},
 		"computed":   {log, with(result.Difference{Computed: true}), want, []string{"`steadyplan learn` adds a rule"}},
 		"configured": {log, with(result.Difference{}), want, []string{"You did not get what"}},
+		"in words that are not known": {
+			creating + refused("shop_key.main", "the answer is off"),
+			with(result.Difference{Computed: true}), want, []string{"`steadyplan learn` adds a rule"},
+		},
+		"absent, in words that are not known": {
+			creating + refused("shop_key.main", "nothing came back"),
+			absent, []string{"result-object-absent shop_key.main > shop_key.main"}, []string{"orphaned"},
+		},
+		"beside an absent one of its type": {
+			log + refused("shop_key.other", "Root object was present, but now absent"),
+			append(with(result.Difference{Computed: true}), absent...),
+			append([]string{"result-object-absent shop_key.other > shop_key.other"}, want...),
+			[]string{"`steadyplan learn` adds a rule"},
+		},
 		"wrong type": {log, with(result.Difference{Kind: result.OtherType}), want, []string{"No rule and no tolerate"}},
 	})
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 )
 
-// run is an Input with indexes.
+// run is the Facts with indexes.
 type run struct {
-	Input
+	Facts
 	addresses
 	steps steps
 	// changed holds the instances with a planned or started change.
@@ -50,11 +50,11 @@ func isRespelling(reason enginelog.Reason, shape enginelog.Shape) bool {
 	return shape.Respelled || becameZero || becameNull
 }
 
-func newRun(in Input) *run {
+func newRun(facts Facts) *run {
 	r := &run{
-		Input:        in,
+		Facts:        facts,
 		addresses:    addresses{},
-		steps:        stepsOf(in.Log),
+		steps:        stepsOf(facts),
 		changed:      instancesByBlock{},
 		byBlock:      map[string][]*witness{},
 		byChange:     map[uint64][]*witness{},
@@ -65,7 +65,7 @@ func newRun(in Input) *run {
 		r.changed.add(address)
 	}
 	r.addContradictions()
-	for _, t := range in.Log.Tolerated {
+	for _, t := range r.Tolerated {
 		r.addTolerated(t)
 	}
 	return r
@@ -77,6 +77,9 @@ func (r *run) addContradictions() {
 	for _, c := range r.Contradictions {
 		refused := c.Difference != nil && c.Difference.Refused
 		key := fmt.Sprint(c.Address, " ", c.Type, " ", c.Path, c.Create, c.Configured, refused, c.Withheld)
+		if refused {
+			key += fmt.Sprint(" ", c.Difference.Kind)
+		}
 		switch {
 		case repeated[key]:
 		case refused:

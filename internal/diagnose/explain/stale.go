@@ -23,15 +23,15 @@ type reference struct{ reader, block, key string }
 
 func (r *run) staleReaders() []*cause {
 	// Without the plan, a reader that the apply never reached looks the same.
-	stoppedWithoutPlan := len(r.Log.Planned) == 0 && len(r.Log.Errors) > 0
-	if !r.Guarded || r.Graph == nil || r.Log.Truncated || stoppedWithoutPlan {
+	stoppedWithoutPlan := len(r.Planned) == 0 && len(r.Errors) > 0
+	if !r.Guarded || r.Graph == nil || r.Truncated || stoppedWithoutPlan {
 		return nil
 	}
 	s := staleSearch{r, instancesByBlock{}, map[string]bool{}, map[reference]int{}}
-	for _, address := range r.Log.Refreshed {
+	for _, address := range r.Existing {
 		s.existing.add(address)
 	}
-	for _, e := range r.Log.Errors {
+	for _, e := range r.Errors {
 		s.failed[e.Address] = true
 	}
 	var causes []*cause
@@ -48,10 +48,6 @@ func (r *run) staleReaders() []*cause {
 
 // leftStale returns a cause for each stale instance of a reader.
 func (s staleSearch) leftStale(w witness, reader reach.Reader) []*cause {
-	instances := s.existing[reader.Address]
-	if len(s.existing) == 0 && len(s.changed[reader.Address]) == 0 {
-		instances = []string{reader.Address}
-	}
 	block := addr.StripKeys(w.Address)
 	sources := slices.Clone(s.sources(reader.Address, reader.Argument))
 	sources = slices.DeleteFunc(sources, func(source reach.Source) bool {
@@ -59,11 +55,11 @@ func (s staleSearch) leftStale(w witness, reader reach.Reader) []*cause {
 		return source.Kind != reach.FromResource || !same || !w.Path.Overlaps(source.Path)
 	})
 	var causes []*cause
-	for _, instance := range instances {
+	for _, instance := range s.existing[reader.Address] {
 		if s.steps.of[instance] != (step{}) || s.failed[instance] {
 			continue
 		}
-		if culprit := s.readBy(instance, w, sources); culprit != "" {
+		if culprit := s.readBy(instance, w, sources); culprit != "" && s.isOutOfDate(instance) {
 			contradiction := w.Contradiction
 			contradiction.Address = culprit
 			causes = append(causes, &cause{
@@ -75,6 +71,8 @@ func (s staleSearch) leftStale(w witness, reader reach.Reader) []*cause {
 	}
 	return causes
 }
+
+func (r *run) isOutOfDate(address string) bool { return r.OutOfDate == nil || r.OutOfDate(address) }
 
 // readBy returns the address of the contradicted instance, if it is one that a
 // reader's instance reads. Twins are taken to be read by key: a[k] reads b[k],

@@ -14,8 +14,8 @@ import (
 func (r *run) errorsByAddress() [][]enginelog.Error {
 	var groups [][]enginelog.Error
 	index, calls := map[string]int{}, map[string]bool{}
-	others := slices.ContainsFunc(r.Log.Errors, func(e enginelog.Error) bool { return e.Kind == enginelog.Other })
-	for _, e := range r.Log.Errors {
+	others := slices.ContainsFunc(r.Errors, func(e enginelog.Error) bool { return e.Kind == enginelog.Other })
+	for _, e := range r.Errors {
 		// A failed provisioner may have printed the error of another engine.
 		if e.Kind == enginelog.Other || (others && r.isForeign(e)) {
 			continue

@@ -32,9 +32,7 @@ func (r *run) summary(c *cause) string {
 	w, meaning := c.words(), classOf(c.class).meaning
 	switch {
 	case c.class == StaleReader:
-		return fmt.Sprintf("%s changed %s during apply, though its plan showed it as known. "+
-			"It is read by %s, which had no planned change and so kept the old value.",
-			w.culprit, w.attributes, w.affected)
+		return staleSummary(c, w)
 	case c.class == ResultObjectAbsent:
 		return sentences(w.culprit+" vanished from its provider's answer after the change was applied.", r.fate(c))
 	case c.class == ResultValueChanged:
@@ -63,6 +61,14 @@ func (c *cause) hedge(verb string) string {
 		return "probably " + verb
 	}
 	return verb
+}
+
+func staleSummary(c *cause, w words) string {
+	what := w.culprit + " changed " + w.attributes + " during apply"
+	if !c.allRuled() { // a rule may have planned it as unknown
+		what += ", though its plan showed it as known"
+	}
+	return what + ". It is read by " + w.affected + ", which had no planned change and so kept the old value."
 }
 
 func dataSourceSummary(c *cause, w words) string {

@@ -111,7 +111,7 @@ func (r *run) suspects(e enginelog.Error, sources []reach.Source) []reach.Source
 		}
 	}
 	suspects := slices.DeleteFunc(slices.Clone(sources), func(s reach.Source) bool {
-		untouched := len(r.Log.Planned) > 0 && len(r.Log.Completed) > 0 && len(r.changed[s.Address]) == 0
+		untouched := len(r.Planned) > 0 && len(r.Completed) > 0 && len(r.changed[s.Address]) == 0
 		return s.Kind != reach.FromResource || untouched
 	})
 	slices.SortStableFunc(suspects, func(a, b reach.Source) int { return slices.Compare(score(b), score(a)) })

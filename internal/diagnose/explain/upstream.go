@@ -119,7 +119,7 @@ func (r *run) appliedInstance(w witness, source reach.Source, reader string) str
 		}
 		return !done.update
 	})
-	if len(applied) == 0 && (w.Address != "" || len(r.Log.Completed) == 0) {
+	if len(applied) == 0 && (w.Address != "" || len(r.Completed) == 0) {
 		return source.Address + source.Key
 	}
 	return r.likeliest(applied, reader, source.Key)
@@ -128,10 +128,12 @@ func (r *run) appliedInstance(w witness, source reach.Source, reader string) str
 // blame lays an error at the door of a resource that was seen to change.
 func blame(e enginelog.Error, w witness) *cause {
 	// On create, the legacy SDK fills in each argument that was left null.
-	filledIn := w.Create && !w.Configured && w.reason == enginelog.ReasonUnknown && w.Difference == nil
+	filledIn := w.Create && !w.Configured && w.reason == enginelog.ReasonUnknown
+	// Where the guard has compared the values, nothing needs guessing.
+	seemsRespelled := w.Difference == nil && (filledIn || isRespelling(e.Reason, e.Shape))
 	class := UpstreamStale
 	switch {
-	case w.respelled() || isRespelling(e.Reason, e.Shape) || filledIn:
+	case w.respelled() || seemsRespelled:
 		class = UpstreamNormalised
 	case w.Configured:
 		class = UpstreamOverwritten

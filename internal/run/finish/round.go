@@ -142,7 +142,7 @@ func (r *run) apply(p *readPlan) error {
 	if err != nil {
 		return err
 	}
-	progress := addProgress(r.report.Progress, explain.Progress(outcome.Log))
+	progress := addProgress(r.report.Progress, explain.Progress(outcome.Facts()))
 	r.report = report.Merge(r.report, outcome.Report)
 	r.report.Progress = progress
 	return nil

@@ -31,7 +31,7 @@ type Step struct {
 // Outcome is what came of a Step.
 type Outcome struct {
 	Status supervise.Status
-	// Log is what the engine's output said. Planned is filled for a saved plan too.
+	// Log is what the engine's output said.
 	Log    enginelog.Log
 	Report report.Report
 	// Harmful lists the attributes that changed against their plan, to a reader's cost.
@@ -42,6 +42,15 @@ type Outcome struct {
 	applied  []guard.Applied
 	// state reads the state, once.
 	state func() (*state.State, error)
+}
+
+// Facts returns what the engine's output and the saved plan tell of the step.
+func (o Outcome) Facts() explain.Facts {
+	facts := explain.FactsOf(o.Log)
+	if o.approved != nil {
+		facts.SetPlan(o.approved)
+	}
+	return facts
 }
 
 // Run runs one step. An error means that the engine did not run, or that a provider failed its check
@@ -68,9 +77,6 @@ func (s *Session) Run(step Step) (Outcome, error) {
 		return outcome, err
 	}
 	outcome.applied = g.Applied()
-	if outcome.approved != nil {
-		outcome.Log.Planned, outcome.Log.Refreshed = plannedChanges(outcome.approved), existing(outcome.approved)
-	}
 	outcome.Report = withoutPanic(func() report.Report { return s.conclude(step, g, &outcome) })
 	return outcome, nil
 }
@@ -86,28 +92,4 @@ func (s *Session) readApproved(saved *SavedPlan) *plan.Plan {
 			"a result that the plan allows (%v)", err))
 	}
 	return approved
-}
-
-// plannedChanges lists what the engine would have printed of a plan.
-func plannedChanges(p *plan.Plan) []enginelog.Change {
-	var changes []enginelog.Change
-	for _, change := range p.Changes {
-		if change.Action != plan.NoOp {
-			changes = append(changes, enginelog.Change{
-				Address: change.Address.String(), Action: change.Action, Deposed: change.Deposed != "",
-			})
-		}
-	}
-	return changes
-}
-
-// existing lists the instances that a saved plan found in the state.
-func existing(p *plan.Plan) []string {
-	var addresses []string
-	for _, change := range p.Changes {
-		if change.IsCurrent() && !change.Before.IsNull() {
-			addresses = append(addresses, change.Address.String())
-		}
-	}
-	return addresses
 }

@@ -24,16 +24,16 @@ func withoutPanic(makeReport func() report.Report) (r report.Report) {
 	return makeReport()
 }
 
-func (s *Session) explainInput(log enginelog.Log) explain.Input {
-	return explain.Input{
-		Log: log, Graph: s.Graph, Guarded: true, Finishing: s.Finishing, Commands: CommandsFor(s.Line, s.Env),
-	}
+func (s *Session) withSetting(facts explain.Facts) explain.Facts {
+	facts.Graph, facts.Guarded, facts.Finishing = s.Graph, true, s.Finishing
+	facts.Commands = CommandsFor(s.Line, s.Env)
+	return facts
 }
 
 // diagnosePlan explains the errors of a plan.
 func (s *Session) diagnosePlan(log enginelog.Log) report.Report {
 	return withoutPanic(func() report.Report {
-		return report.Report{Findings: explain.Diagnose(s.explainInput(log)).Findings}
+		return report.Report{Findings: explain.Diagnose(s.withSetting(explain.FactsOf(log))).Findings}
 	})
 }
 
@@ -46,7 +46,7 @@ func (s *Session) conclude(step Step, g *guard.Guard, outcome *Outcome) report.R
 	if applies {
 		seen = locate(g.Contradictions(), outcome)
 	}
-	input := s.explainInput(outcome.Log)
+	input := s.withSetting(outcome.Facts())
 	withheld := slices.Concat(s.withheld, r.Withheld)
 	for _, c := range seen {
 		input.Contradictions = append(input.Contradictions, explain.Contradiction{
@@ -57,7 +57,7 @@ func (s *Session) conclude(step Step, g *guard.Guard, outcome *Outcome) report.R
 	diagnosis := explain.Diagnose(input)
 	r.Findings, outcome.Harmful = diagnosis.Findings, diagnosis.Harmful
 	if applies && len(r.Findings) > 0 && !outcome.Status.OK() {
-		r.Progress = explain.Progress(outcome.Log)
+		r.Progress = explain.Progress(input)
 	}
 	if len(r.Findings) > 0 && slices.ContainsFunc(seen, isUnplaced) {
 		if _, err := outcome.state(); err != nil {

@@ -1,0 +1,83 @@
+package explain
+
+import (
+	"github.com/steadyplan/steadyplan/internal/diagnose/enginelog"
+	"github.com/steadyplan/steadyplan/internal/guard/reach"
+	"github.com/steadyplan/steadyplan/internal/guard/result"
+	"github.com/steadyplan/steadyplan/internal/report"
+	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
+)
+
+// Facts is what is known about one run.
+type Facts struct {
+	// Planned holds the changes of the plan. Started and Completed hold the steps of the apply, in
+	// which a replacement is a Delete and a Create.
+	Planned, Started, Completed []enginelog.Change
+	// Existing lists the instances that were in the state before the run. No other is named as stale.
+	Existing []string
+	// Errors holds the engine's errors, of every kind.
+	Errors []enginelog.Error
+	// Tolerated holds the faults that the engine only logged. They stand in for Contradictions in a run
+	// without the guard.
+	Tolerated []enginelog.Tolerated
+	// Truncated is set if any of those lists lacks entries.
+	Truncated bool
+
+	// Contradictions are those that the guard saw.
+	Contradictions []Contradiction
+	// OutOfDate reports whether a plan made after the apply would change an instance. It is asked only
+	// about a reader that would be named as stale, so it can make that plan on its first call.
+	// If it is nil, each such reader is named.
+	OutOfDate func(address string) bool
+
+	// Graph is the configuration, or nil if that cannot be read.
+	Graph *reach.Graph
+	// Guarded is set if the run was under steadyplan.
+	Guarded bool
+	// Finishing is set if -finish was on.
+	Finishing bool
+	// Commands spells the commands in the advice.
+	Commands report.Commands
+}
+
+// Contradiction is an attribute whose value after apply contradicts its plan.
+type Contradiction struct {
+	// Address is the full address. It may be empty or lack its instance keys.
+	Address        string
+	Type, Provider string
+	Path           attrpath.Path
+	// Create is set if the object was being created, and not updated.
+	Create bool
+	// Configured is set if the provider overwrote what the configuration says.
+	Configured bool
+	// Ruled is set if a rule covers the attribute.
+	Ruled bool
+	// Withheld says why that rule was not applied. The apply of a saved plan does not know.
+	Withheld string
+	// Difference is set if the engine checks this provider's results. It tells whether the guard
+	// had the result accepted.
+	Difference *result.Difference
+}
+
+// FactsOf returns the facts in an engine's output, live or saved.
+func FactsOf(log enginelog.Log) Facts {
+	return Facts{
+		Planned: log.Planned, Started: log.Started, Completed: log.Completed, Existing: log.Refreshed,
+		Errors: log.Errors, Tolerated: log.Tolerated, Truncated: log.Truncated,
+	}
+}
+
+// SetPlan takes Planned and Existing from a saved plan, which the engine does not print again when it applies it.
+func (f *Facts) SetPlan(p *plan.Plan) {
+	f.Planned, f.Existing = nil, nil
+	for _, change := range p.Changes {
+		address, deposed := change.Address.String(), change.Deposed != ""
+		if change.Action != plan.NoOp {
+			f.Planned = append(f.Planned, enginelog.Change{Address: address, Action: change.Action, Deposed: deposed})
+		}
+		if change.IsCurrent() && !change.Before.IsNull() {
+			f.Existing = append(f.Existing, address)
+		}
+	}
+}
