@@ -10,11 +10,11 @@ import (
 	"sync/atomic"
 
 	"github.com/steadyplan/steadyplan/internal/guard"
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/plugin/relay"
 	"github.com/steadyplan/steadyplan/internal/report"
+	"github.com/steadyplan/steadyplan/internal/tf/config"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
 )
 
@@ -75,7 +75,7 @@ func (c *configuration) apply(ctx context.Context, call relay.Call, next relay.H
 }
 
 func (c *configuration) startGuard() {
-	options, unreadable := guard.Setup(c.rules, reach.Options{
+	options, unreadable := guard.Setup(c.rules, config.Options{
 		Dir: c.workdir.Dir, DataDir: c.workdir.DataDir, Tofu: engine.Parent(c.workdir).Tofu, Tests: mayBeTesting(),
 	})
 	// No summary follows the run, so the guard speaks in the provider's warnings.

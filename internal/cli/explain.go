@@ -13,9 +13,10 @@ import (
 
 	"github.com/steadyplan/steadyplan/internal/diagnose/enginelog"
 	"github.com/steadyplan/steadyplan/internal/diagnose/explain"
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/report"
+	"github.com/steadyplan/steadyplan/internal/tf/config"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 )
 
 func newExplainCommand() *cobra.Command {
@@ -98,13 +99,13 @@ func explainLog(log enginelog.Log, w engine.Workdir, commands report.Commands) r
 	if !slices.ContainsFunc(log.Errors, func(e enginelog.Error) bool { return e.Kind != enginelog.Other }) {
 		return r
 	}
-	graph, err := loadGraphToExplain(w)
+	loaded, err := loadGraphToExplain(w)
 	if err != nil {
 		warning := "references were not followed, because the configuration here cannot be read: " + err.Error()
 		r.Warnings = append(r.Warnings, warning)
 	}
 	facts := explain.FactsOf(log)
-	facts.Graph, facts.Commands = graph, commands
+	facts.Graph, facts.Commands = loaded, commands
 	r.Findings = explain.Diagnose(facts).Findings
 	r.Progress = explain.Progress(facts)
 	return r
@@ -112,10 +113,10 @@ func explainLog(log enginelog.Log, w engine.Workdir, commands report.Commands) r
 
 // loadGraphToExplain reads the configuration in the working directory. It needs
 // no engine: a log is often read on another machine than it was written on.
-func loadGraphToExplain(w engine.Workdir) (*reach.Graph, error) {
+func loadGraphToExplain(w engine.Workdir) (*graph.Graph, error) {
 	tofuFiles, _ := fs.Glob(os.DirFS(w.Dir), "*.tofu*")
 	found, _ := findEngine(w)
-	return reach.Load(reach.Options{Dir: w.Dir, DataDir: w.DataDir, Tofu: found.Tofu || len(tofuFiles) > 0})
+	return graph.Load(config.Options{Dir: w.Dir, DataDir: w.DataDir, Tofu: found.Tofu || len(tofuFiles) > 0})
 }
 
 func nothingToExplain(log enginelog.Log) string {

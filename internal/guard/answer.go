@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/report"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
 
@@ -27,7 +27,7 @@ type Answer struct {
 
 // Edit is one proposed edit, without its value.
 type Edit struct {
-	Widening reach.Widening
+	Widening graph.Widening
 	// Repair is the edit as a report shows it. An invisible edit is in no report.
 	Repair    report.Repair
 	Invisible bool

@@ -6,12 +6,12 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/guard/result"
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 	"github.com/steadyplan/steadyplan/internal/tf/contract"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 	"github.com/steadyplan/steadyplan/internal/tf/schema"
 	"github.com/steadyplan/steadyplan/internal/tf/values"
 )
@@ -118,7 +118,7 @@ type Contradiction struct {
 	// listed whether or not anything reads it.
 	Difference *result.Difference
 
-	readers []reach.Reader
+	readers []graph.Reader
 }
 
 // watch finds the contradictions that the engine tolerates. It reports those
@@ -146,7 +146,7 @@ func (g *Guard) watch(
 	var seen []Contradiction
 	for _, fault := range faults {
 		path := attrpath.FromCty(fault.Path)
-		reached := g.options.Graph.Reach(reach.Widening{Type: request.Type(), Path: path, OldEngine: owner.oldEngine})
+		reached := g.options.Graph.Reach(graph.Widening{Type: request.Type(), Path: path, OldEngine: owner.oldEngine})
 		if len(reached.Readers) == 0 || g.approved.leftUnknown(request.Type(), a.prior, a.planned, fault.Path) {
 			continue
 		}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/guard/repair"
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
@@ -15,6 +14,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/settings"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 	"github.com/steadyplan/steadyplan/internal/tf/contract"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 	"github.com/steadyplan/steadyplan/internal/tf/schema"
 	"github.com/steadyplan/steadyplan/test/testkit/planner"
 )
@@ -22,7 +22,7 @@ import (
 // blocking is a judge for which the listed paths reach a count.
 type blocking []string
 
-func (b blocking) judge(w reach.Widening) report.Obstacle {
+func (b blocking) judge(w graph.Widening) report.Obstacle {
 	if slices.Contains(b, w.Path.String()) {
 		return report.Obstacle{Kind: report.BreaksPlan}
 	}

@@ -15,14 +15,15 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"golang.org/x/mod/semver"
 
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/guard/repair"
 	"github.com/steadyplan/steadyplan/internal/guard/result"
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
 	"github.com/steadyplan/steadyplan/internal/guard/trial"
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/plugin/relay"
+	"github.com/steadyplan/steadyplan/internal/tf/config"
 	"github.com/steadyplan/steadyplan/internal/tf/contract"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 )
 
 // Phase tells what the plan calls to come are for. The calls themselves do not say.
@@ -44,7 +45,7 @@ type Options struct {
 	Engine contract.Engine
 	Rules  *rules.Config
 	// Graph is nil if the configuration could not be read. Nothing is widened then.
-	Graph *reach.Graph
+	Graph *graph.Graph
 	Phase Phase
 	// Approved is the saved plan, with FinalPlans.
 	Approved *Approved
@@ -54,13 +55,13 @@ type Options struct {
 
 // Setup returns the options for a working directory, with AnyPlans. Every way into the guard starts
 // here. The error says why the configuration could not be read; the options are usable all the same.
-func Setup(config *rules.Config, directory reach.Options) (Options, error) {
+func Setup(config *rules.Config, directory config.Options) (Options, error) {
 	options := Options{Engine: contract.Terraform, Rules: config}
 	if directory.Tofu {
 		options.Engine = contract.OpenTofu
 	}
 	var err error
-	options.Graph, err = reach.Load(directory)
+	options.Graph, err = graph.Load(directory)
 	return options, err
 }
 
@@ -86,7 +87,7 @@ type configuredProvider struct {
 	config  cty.Value
 	repairs []repair.Repair
 	undo    undoList
-	// oldEngine is reach.Widening's.
+	// oldEngine is graph.Widening's.
 	oldEngine bool
 }
 

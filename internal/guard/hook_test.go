@@ -9,11 +9,11 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"google.golang.org/protobuf/encoding/protowire"
 
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/guard/repair"
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/report"
+	"github.com/steadyplan/steadyplan/internal/tf/config"
 	"github.com/steadyplan/steadyplan/internal/tf/schema"
 	"github.com/steadyplan/steadyplan/test/testkit/layout"
 )
@@ -46,7 +46,7 @@ func wire(t *testing.T, r repairFunc) wired {
 		t.Fatal(err)
 	}
 	resource, _ := schemas.Resource("thing")
-	options, err := Setup(&rules.Config{}, reach.Options{Dir: layout.Write(t, `resource "thing" "a" {}`)})
+	options, err := Setup(&rules.Config{}, config.Options{Dir: layout.Write(t, `resource "thing" "a" {}`)})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,12 +7,12 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/guard/repair"
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/plugin/relay"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 	"github.com/steadyplan/steadyplan/internal/tf/contract"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 	"github.com/steadyplan/steadyplan/internal/tf/plan"
 	"github.com/steadyplan/steadyplan/internal/tf/values"
 )
@@ -196,8 +196,8 @@ func (p *planning) isRead(path cty.Path) bool {
 }
 
 // widening describes an edit at path in the reference graph's terms.
-func (p *planning) widening(path cty.Path) reach.Widening {
-	return reach.Widening{
+func (p *planning) widening(path cty.Path) graph.Widening {
+	return graph.Widening{
 		Type: p.Type, Path: attrpath.FromCty(path), NewChange: !p.Changes(), OldEngine: p.owner.oldEngine,
 	}
 }

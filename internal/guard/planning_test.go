@@ -10,7 +10,6 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/guard/repair"
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
@@ -18,6 +17,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/config"
 	"github.com/steadyplan/steadyplan/internal/tf/contract"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 	"github.com/steadyplan/steadyplan/test/testkit/planner"
 )
 
@@ -351,7 +351,7 @@ func TestPromise5AFaultOfOursLetsTheAnswerThrough(t *testing.T) {
 
 	h = newHarness(t, "", "", speaking)
 	examined := h.guard.Examine(t.Context(), boxUpdate.planCall(), boxUpdate.planResponse())
-	check(h, examined.Decide(func(reach.Widening) report.Obstacle { panic("hunter2") }).Response, planned)
+	check(h, examined.Decide(func(graph.Widening) report.Obstacle { panic("hunter2") }).Response, planned)
 }
 
 func TestSetupKnowsTheEngineAndSurvivesAMissingConfiguration(t *testing.T) {

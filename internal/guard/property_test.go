@@ -11,7 +11,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"pgregory.net/rapid"
 
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/guard/repair"
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
@@ -19,6 +18,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/settings"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 	"github.com/steadyplan/steadyplan/internal/tf/contract"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 	"github.com/steadyplan/steadyplan/internal/tf/protomsg"
 	"github.com/steadyplan/steadyplan/internal/tf/values"
 	"github.com/steadyplan/steadyplan/test/testkit/planner"
@@ -67,7 +67,7 @@ func (g guarded) plan(prior, config cty.Value) (own, edited cty.Value, edits []r
 		g.Fatal(err)
 	}
 	examination := g.guard.examine(g.Context(), g.owner, request, response)
-	answer := examination.Decide(func(reach.Widening) report.Obstacle { return report.Obstacle{} })
+	answer := examination.Decide(func(graph.Widening) report.Obstacle { return report.Obstacle{} })
 	if examination.planning != nil {
 		edits = examination.planning.proposal.Edits
 	}

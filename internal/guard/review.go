@@ -5,16 +5,16 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/guard/repair"
 	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/contract"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 	"github.com/steadyplan/steadyplan/internal/tf/plan"
 	"github.com/steadyplan/steadyplan/internal/tf/values"
 )
 
 // Judge says what stands in the way of a widening beyond the resource itself.
-type Judge func(reach.Widening) report.Obstacle
+type Judge func(graph.Widening) report.Obstacle
 
 type edit = repair.Edit
 

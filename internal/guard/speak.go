@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/report"
+	"github.com/steadyplan/steadyplan/internal/tf/config"
 )
 
 // This file words the warnings that go to the engine as the provider's. The
@@ -71,7 +71,7 @@ func (g *Guard) tellContradictions(response provider.ApplyResponse, seen []Contr
 	for _, c := range seen {
 		var readers []string
 		for _, reader := range c.readers {
-			if reader.Direct && reader.Kind == reach.Managed && !slices.Contains(readers, reader.Address) {
+			if reader.Direct && reader.Kind == config.Managed && !slices.Contains(readers, reader.Address) {
 				readers = append(readers, reader.Address)
 			}
 		}

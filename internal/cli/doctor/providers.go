@@ -6,9 +6,10 @@ import (
 	"strings"
 
 	"github.com/steadyplan/steadyplan/internal/bundle"
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
+	"github.com/steadyplan/steadyplan/internal/tf/config"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 )
 
 // builtinPrefix begins the address of what is part of the engine, such as terraform_data.
@@ -16,7 +17,7 @@ const builtinPrefix = "terraform.io/builtin/"
 
 // examineProviders makes the checks by which a run chooses the providers to guard.
 func (x *examination) examineProviders() {
-	graph, err := reach.Load(reach.Options{Dir: x.workdir.Dir, DataDir: x.workdir.DataDir, Tofu: x.engine.Tofu})
+	loaded, err := graph.Load(config.Options{Dir: x.workdir.Dir, DataDir: x.workdir.DataDir, Tofu: x.engine.Tofu})
 	if err != nil {
 		x.add(unreadableConfiguration(err))
 		return
@@ -28,7 +29,7 @@ func (x *examination) examineProviders() {
 	}
 	// Two spellings of an address are one provider.
 	constraints := map[string][]string{}
-	for _, use := range graph.Providers() {
+	for _, use := range loaded.Providers() {
 		source := x.engine.FullSource(use.Source)
 		if !strings.HasPrefix(source, builtinPrefix) {
 			constraints[source] = append(constraints[source], use.Constraints...)

@@ -2,10 +2,10 @@ package explain
 
 import (
 	"github.com/steadyplan/steadyplan/internal/diagnose/enginelog"
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/guard/result"
 	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
 
@@ -32,7 +32,7 @@ type Facts struct {
 	OutOfDate func(address string) bool
 
 	// Graph is the configuration, or nil if that cannot be read.
-	Graph *reach.Graph
+	Graph *graph.Graph
 	// Guarded is set if the run was under steadyplan.
 	Guarded bool
 	// Finishing is set if -finish was on.

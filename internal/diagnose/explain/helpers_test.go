@@ -9,9 +9,10 @@ import (
 
 	"github.com/steadyplan/steadyplan/internal/diagnose/enginelog"
 	"github.com/steadyplan/steadyplan/internal/diagnose/explain"
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
+	"github.com/steadyplan/steadyplan/internal/tf/config"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 )
 
 const (
@@ -72,13 +73,13 @@ func factsOf(t testing.TB, text string) explain.Facts {
 	return explain.FactsOf(log)
 }
 
-func shop(t testing.TB) *reach.Graph {
+func shop(t testing.TB) *graph.Graph {
 	t.Helper()
-	graph, err := reach.Load(reach.Options{Dir: "testdata/shop"})
+	loaded, err := graph.Load(config.Options{Dir: "testdata/shop"})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return graph
+	return loaded
 }
 
 func seen(address, path string) explain.Contradiction {

@@ -6,17 +6,18 @@ import (
 	"strings"
 
 	"github.com/steadyplan/steadyplan/internal/diagnose/enginelog"
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
+	"github.com/steadyplan/steadyplan/internal/tf/config"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 )
 
 // This file blames the inputs that no guard can watch: data sources, files and functions.
 
 // deferred finds a data source that was read during apply.
-func (r *run) deferred(e enginelog.Error, sources []reach.Source) *cause {
+func (r *run) deferred(e enginelog.Error, sources []graph.Source) *cause {
 	classes := shapeClasses(e)
 	for _, source := range sources {
-		if source.Kind != reach.FromData {
+		if source.Kind != graph.FromData {
 			continue
 		}
 		address := r.likeliest(r.changed[source.Address], e.Address, source.Key)
@@ -43,7 +44,7 @@ func (r *run) deferred(e enginelog.Error, sources []reach.Source) *cause {
 }
 
 // changedFile finds a file that an argument is read from.
-func (r *run) changedFile(e enginelog.Error, sources []reach.Source) *cause {
+func (r *run) changedFile(e enginelog.Error, sources []graph.Source) *cause {
 	lostAnUnknown := e.Shape.WasZero || e.Shape.Placeholder ||
 		e.Reason == enginelog.NullToValue || e.Reason == enginelog.KnownToUnknown
 	if lostAnUnknown && !r.Guarded {
@@ -52,7 +53,7 @@ func (r *run) changedFile(e enginelog.Error, sources []reach.Source) *cause {
 	var c *cause
 	for _, source := range sources {
 		switch {
-		case source.Kind != reach.FromFile:
+		case source.Kind != graph.FromFile:
 		case c == nil:
 			c = fileCause(e, source)
 			c.likely = true
@@ -64,7 +65,7 @@ func (r *run) changedFile(e enginelog.Error, sources []reach.Source) *cause {
 }
 
 // fileCause blames a file, or the call that reads it if its name is not static.
-func fileCause(e enginelog.Error, call reach.Source) *cause {
+func fileCause(e enginelog.Error, call graph.Source) *cause {
 	return &cause{
 		class: ConfigFileChanged, culprit: cmp.Or(call.File, call.Pos.String()), location: call.Pos.String(),
 		errors: []enginelog.Error{e},
@@ -78,7 +79,7 @@ func (r *run) function(e enginelog.Error) *cause {
 	}
 	c := &cause{class: ConfigFileChanged, culprit: e.Address, errors: []enginelog.Error{e}}
 	if e.File != "" {
-		c.location = reach.Pos{File: e.File, Line: e.Line}.String()
+		c.location = config.Pos{File: e.File, Line: e.Line}.String()
 		c.culprit = c.location
 	}
 	if e.Function != "" && !strings.HasPrefix(e.Function, "file") && !strings.HasPrefix(e.Function, "template") {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 )
 
 // This file explains an update that turned into a replacement.
@@ -15,7 +15,7 @@ import (
 // those resources. The error does not say which of them decided.
 func (r *run) lateInputs(address string) (arguments, upstream []string) {
 	for _, source := range r.directSources(address, nil) {
-		if source.Kind != reach.FromResource {
+		if source.Kind != graph.FromResource {
 			continue
 		}
 		instance := r.likeliest(r.changed[source.Address], address, source.Key)
@@ -23,7 +23,7 @@ func (r *run) lateInputs(address string) (arguments, upstream []string) {
 			continue
 		}
 		upstream = append(upstream, cmp.Or(instance, source.Address+source.Key))
-		read := reach.Widening{Type: source.Type, Address: source.Address, Path: source.Path}
+		read := graph.Widening{Type: source.Type, Address: source.Address, Path: source.Path}
 		for _, reader := range r.Graph.Reach(read).Readers {
 			if reader.Direct && reader.Address == addr.StripKeys(address) {
 				arguments = append(arguments, reader.Argument.Public().String())

@@ -5,10 +5,11 @@ import (
 	"slices"
 
 	"github.com/steadyplan/steadyplan/internal/diagnose/enginelog"
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/guard/result"
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
+	"github.com/steadyplan/steadyplan/internal/tf/config"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 )
 
 // run is the Facts with indexes.
@@ -122,9 +123,9 @@ func (r *run) addWitness(w *witness) {
 }
 
 // resource finds a block in the configuration. A log may be about another one.
-func (r *run) resource(address string) (reach.Resource, bool) {
+func (r *run) resource(address string) (config.Resource, bool) {
 	if r.Graph == nil || address == "" {
-		return reach.Resource{}, false
+		return config.Resource{}, false
 	}
 	return r.Graph.Resource(address)
 }
@@ -139,7 +140,7 @@ func (r *run) sets(address string, path attrpath.Path) bool {
 	return ok && resource.Sets(path)
 }
 
-func (r *run) sources(address string, path attrpath.Path) []reach.Source {
+func (r *run) sources(address string, path attrpath.Path) []graph.Source {
 	if !r.knows(address) {
 		return nil
 	}
@@ -147,8 +148,8 @@ func (r *run) sources(address string, path attrpath.Path) []reach.Source {
 }
 
 // directSources returns the sources that no other managed resource lies between.
-func (r *run) directSources(address string, path attrpath.Path) []reach.Source {
-	return slices.DeleteFunc(slices.Clone(r.sources(address, path)), func(s reach.Source) bool { return !s.Direct })
+func (r *run) directSources(address string, path attrpath.Path) []graph.Source {
+	return slices.DeleteFunc(slices.Clone(r.sources(address, path)), func(s graph.Source) bool { return !s.Direct })
 }
 
 // lostUnknownAt reports whether the engine logged that the plan ignored an unknown where it failed.

@@ -3,9 +3,10 @@ package explain
 import (
 	"slices"
 
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
+	"github.com/steadyplan/steadyplan/internal/tf/config"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 )
 
 // staleSearch finds the resources that read a contradicted attribute and had no
@@ -36,9 +37,9 @@ func (r *run) staleReaders() []*cause {
 	}
 	var causes []*cause
 	for _, w := range r.witnessed {
-		reached := r.Graph.Reach(reach.Widening{Type: w.Type, Address: w.Address, Path: w.Path})
+		reached := r.Graph.Reach(graph.Widening{Type: w.Type, Address: w.Address, Path: w.Path})
 		for _, reader := range reached.Readers {
-			if reader.Kind == reach.Managed && reader.Direct {
+			if reader.Kind == config.Managed && reader.Direct {
 				causes = append(causes, s.leftStale(*w, reader)...)
 			}
 		}
@@ -47,12 +48,12 @@ func (r *run) staleReaders() []*cause {
 }
 
 // leftStale returns a cause for each stale instance of a reader.
-func (s staleSearch) leftStale(w witness, reader reach.Reader) []*cause {
+func (s staleSearch) leftStale(w witness, reader graph.Reader) []*cause {
 	block := addr.StripKeys(w.Address)
 	sources := slices.Clone(s.sources(reader.Address, reader.Argument))
-	sources = slices.DeleteFunc(sources, func(source reach.Source) bool {
+	sources = slices.DeleteFunc(sources, func(source graph.Source) bool {
 		same := source.Address == block || (block == "" && source.Type == w.Type)
-		return source.Kind != reach.FromResource || !same || !w.Path.Overlaps(source.Path)
+		return source.Kind != graph.FromResource || !same || !w.Path.Overlaps(source.Path)
 	})
 	var causes []*cause
 	for _, instance := range s.existing[reader.Address] {
@@ -77,7 +78,7 @@ func (r *run) isOutOfDate(address string) bool { return r.OutOfDate == nil || r.
 // readBy returns the address of the contradicted instance, if it is one that a
 // reader's instance reads. Twins are taken to be read by key: a[k] reads b[k],
 // and not its siblings.
-func (s staleSearch) readBy(reader string, w witness, sources []reach.Source) string {
+func (s staleSearch) readBy(reader string, w witness, sources []graph.Source) string {
 	for _, source := range sources {
 		ref := reference{reader, source.Address, source.Key}
 		if _, ok := s.nearest[ref]; !ok {

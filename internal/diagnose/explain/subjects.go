@@ -6,8 +6,9 @@ import (
 	"strings"
 
 	"github.com/steadyplan/steadyplan/internal/diagnose/enginelog"
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
+	"github.com/steadyplan/steadyplan/internal/tf/config"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 )
 
 // errorsByAddress returns the errors of our kinds, in order of appearance.
@@ -86,10 +87,10 @@ func (r *run) subjects(e enginelog.Error) []string {
 }
 
 // callAt finds the call that an error points to among a resource's sources.
-func (r *run) callAt(address string, e enginelog.Error) *reach.Source {
-	at := reach.Pos{File: strings.ReplaceAll(e.File, `\`, "/"), Line: e.Line}
+func (r *run) callAt(address string, e enginelog.Error) *graph.Source {
+	at := config.Pos{File: strings.ReplaceAll(e.File, `\`, "/"), Line: e.Line}
 	for _, source := range r.sources(address, nil) {
-		if source.Kind == reach.FromFile && source.Direct && source.Pos == at {
+		if source.Kind == graph.FromFile && source.Direct && source.Pos == at {
 			return &source
 		}
 	}

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/steadyplan/steadyplan/internal/diagnose/enginelog"
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 )
 
 // This file guesses at the culprit in a run that no guard watched.
@@ -68,7 +68,7 @@ func isUpstream(class string) bool { return class == UpstreamStale || class == U
 
 // suspect names the likeliest of the resources that an argument reads, in a run
 // that nobody watched.
-func (r *run) suspect(e enginelog.Error, sources []reach.Source) *cause {
+func (r *run) suspect(e enginelog.Error, sources []graph.Source) *cause {
 	classes := shapeClasses(e)
 	if r.Guarded || !slices.ContainsFunc(classes, isUpstream) {
 		return nil
@@ -101,8 +101,8 @@ func (r *run) suspect(e enginelog.Error, sources []reach.Source) *cause {
 
 // suspects orders the sources that can have changed: those that were updated
 // first, and then those whose value the provider chooses.
-func (r *run) suspects(e enginelog.Error, sources []reach.Source) []reach.Source {
-	score := func(s reach.Source) []int {
+func (r *run) suspects(e enginelog.Error, sources []graph.Source) []graph.Source {
+	score := func(s graph.Source) []int {
 		address := r.likeliest(r.changed[s.Address], e.Address, s.Key)
 		return []int{
 			oneIf(r.steps.of[address].completed.update),
@@ -110,10 +110,10 @@ func (r *run) suspects(e enginelog.Error, sources []reach.Source) []reach.Source
 			oneIf(s.Path.String() != "id"),
 		}
 	}
-	suspects := slices.DeleteFunc(slices.Clone(sources), func(s reach.Source) bool {
+	suspects := slices.DeleteFunc(slices.Clone(sources), func(s graph.Source) bool {
 		untouched := len(r.Planned) > 0 && len(r.Completed) > 0 && len(r.changed[s.Address]) == 0
-		return s.Kind != reach.FromResource || untouched
+		return s.Kind != graph.FromResource || untouched
 	})
-	slices.SortStableFunc(suspects, func(a, b reach.Source) int { return slices.Compare(score(b), score(a)) })
+	slices.SortStableFunc(suspects, func(a, b graph.Source) int { return slices.Compare(score(b), score(a)) })
 	return suspects
 }

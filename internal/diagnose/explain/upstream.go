@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/steadyplan/steadyplan/internal/diagnose/enginelog"
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 )
 
 // upstream looks for the cause of a final-plan error outside the blamed
@@ -46,15 +46,15 @@ func (r *run) upstream(e enginelog.Error) *cause {
 }
 
 // contradicted finds a source that was seen to change during apply.
-func (r *run) contradicted(e enginelog.Error, sources []reach.Source) *cause {
+func (r *run) contradicted(e enginelog.Error, sources []graph.Source) *cause {
 	type match struct {
 		witness
-		source reach.Source
+		source graph.Source
 	}
 	var best []match
 	var bestScore []int
 	for _, source := range sources {
-		if source.Kind != reach.FromResource {
+		if source.Kind != graph.FromResource {
 			continue
 		}
 		for _, seen := range slices.Concat(r.byBlock[source.Address], r.byBlock[source.Type]) {
@@ -108,7 +108,7 @@ func oneIf(b bool) int {
 
 // appliedInstance completes the address of a contradiction. It returns "" if the log
 // shows that the resource was not applied.
-func (r *run) appliedInstance(w witness, source reach.Source, reader string) string {
+func (r *run) appliedInstance(w witness, source graph.Source, reader string) string {
 	if w.Address != "" && (w.Address != source.Address || r.steps.of[w.Address] != step{}) {
 		return w.Address
 	}

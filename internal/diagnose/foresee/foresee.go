@@ -7,8 +7,8 @@
 package foresee
 
 import (
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/report"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
 
@@ -16,6 +16,6 @@ import (
 type Input struct {
 	Plan *plan.Plan
 	// Graph is nil if the configuration could not be read.
-	Graph    *reach.Graph
+	Graph    *graph.Graph
 	Commands report.Commands
 }

@@ -8,9 +8,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/steadyplan/steadyplan/internal/diagnose/foresee"
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
+	"github.com/steadyplan/steadyplan/internal/tf/config"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 	"github.com/steadyplan/steadyplan/internal/tf/plan"
 	"github.com/steadyplan/steadyplan/internal/tf/untyped"
 )
@@ -33,11 +34,11 @@ func input(t *testing.T, changes ...*plan.Change) foresee.Input {
 	if err := os.WriteFile(filepath.Join(dir, "main.tf"), []byte(configuration), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	graph, err := reach.Load(reach.Options{Dir: dir})
+	loaded, err := graph.Load(config.Options{Dir: dir})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return foresee.Input{Plan: &plan.Plan{Changes: changes}, Graph: graph}
+	return foresee.Input{Plan: &plan.Plan{Changes: changes}, Graph: loaded}
 }
 
 func change(action plan.Action, address string) *plan.Change {

@@ -3,10 +3,10 @@ package foresee
 import (
 	"slices"
 
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
 
@@ -66,7 +66,7 @@ func (in Input) sourcesOf(reader addr.Resource, arguments []string, pending map[
 
 // targetsFor picks the instances that a reference may mean. One too many does no harm: the user
 // approves that apply as well.
-func targetsFor(source reach.Source, reader addr.Resource, instances []addr.Resource) []string {
+func targetsFor(source graph.Source, reader addr.Resource, instances []addr.Resource) []string {
 	instances = slices.DeleteFunc(slices.Clone(instances), func(instance addr.Resource) bool {
 		otherKey := source.Key != "" && instance.Key != addr.NoKey && !addr.Key(source.Key).Selects(instance.Key)
 		return otherKey || instance.Module.IsSiblingOf(reader.Module)

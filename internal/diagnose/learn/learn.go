@@ -9,9 +9,10 @@ import (
 	"io"
 	"slices"
 
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
 	"github.com/steadyplan/steadyplan/internal/report"
+	"github.com/steadyplan/steadyplan/internal/tf/config"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 )
 
 // Options says where to learn.
@@ -34,7 +35,7 @@ const nothingToLearn = "Nothing to learn: no steadyplan apply here has failed, o
 // rules that would have prevented what the last apply observed. It writes to out
 // what it added and what that will do. A second run adds nothing.
 func Run(o Options, out io.Writer) error {
-	config, err := rules.Load(o.Dir, o.Getenv)
+	ruleset, err := rules.Load(o.Dir, o.Getenv)
 	if err != nil {
 		return err
 	}
@@ -46,8 +47,8 @@ func Run(o Options, out io.Writer) error {
 		_, err := io.WriteString(out, nothingToLearn)
 		return err
 	}
-	s := summary{config: config, commands: o.Commands}
-	s.graph, s.graphErr = reach.Load(reach.Options{Dir: o.Dir, DataDir: o.DataDir, Tofu: o.Tofu})
+	s := summary{config: ruleset, commands: o.Commands}
+	s.graph, s.graphErr = graph.Load(config.Options{Dir: o.Dir, DataDir: o.DataDir, Tofu: o.Tofu})
 	for _, d := range s.draftsFrom(observations) {
 		if d.tolerate && !o.Tolerate {
 			s.offered = append(s.offered, d)
@@ -56,7 +57,7 @@ func Run(o Options, out io.Writer) error {
 		}
 	}
 	if len(s.added) > 0 {
-		s.file, err = appendToFile(config.File, o.Dir, spell(s.added))
+		s.file, err = appendToFile(ruleset.File, o.Dir, spell(s.added))
 		if err != nil {
 			return err
 		}

@@ -5,11 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
 	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/settings"
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
+	"github.com/steadyplan/steadyplan/internal/tf/config"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 )
 
 const maxBlockers = 5
@@ -19,7 +20,7 @@ type summary struct {
 	config   *rules.Config
 	commands report.Commands
 	// graph is nil if the configuration was not read, and graphErr says why.
-	graph    *reach.Graph
+	graph    *graph.Graph
 	graphErr error
 
 	file           string
@@ -27,11 +28,11 @@ type summary struct {
 	notes          []string
 }
 
-func (s *summary) reach(l lesson) reach.Reach {
+func (s *summary) reach(l lesson) graph.Reach {
 	if s.graph == nil || s.graphErr != nil {
-		return reach.Reach{}
+		return graph.Reach{}
 	}
-	return s.graph.Reach(reach.Widening{Type: l.Type, Path: l.Path})
+	return s.graph.Reach(graph.Widening{Type: l.Type, Path: l.Path})
 }
 
 func (s *summary) note(format string, args ...any) {
@@ -50,7 +51,7 @@ func (s *summary) noteCovered(l lesson, entry rules.Entry) {
 		l.Type, l.Path, entry.BlockType, entry.Name, entry.Origin, caveat)
 }
 
-func withheld(blockers []reach.Blocker) string {
+func withheld(blockers []graph.Blocker) string {
 	var places []string
 	for _, blocker := range blockers {
 		places = append(places, blocker.String())
@@ -150,7 +151,7 @@ func (s *summary) effect(lessons []lesson) []string {
 	return append(lines, readers...)
 }
 
-func (s *summary) readerLines(lessons []lesson, reached reach.Reach) []string {
+func (s *summary) readerLines(lessons []lesson, reached graph.Reach) []string {
 	var lines []string
 	for _, reader := range reached.Readers {
 		lines = append(lines, fmt.Sprintf("  %s %s (%s)", reader.Address, fate(reader), reader.Pos))
@@ -167,12 +168,12 @@ func (s *summary) readerLines(lessons []lesson, reached reach.Reach) []string {
 	return slices.Compact(lines)
 }
 
-func fate(reader reach.Reader) string {
+func fate(reader graph.Reader) string {
 	argument := reader.Argument.Public().String()
 	switch {
-	case reader.Kind == reach.Output:
+	case reader.Kind == config.Output:
 		return "is known after apply"
-	case reader.Kind != reach.Managed:
+	case reader.Kind != config.Managed:
 		return "is read during apply"
 	case argument == "replace_triggered_by":
 		return "is replaced"

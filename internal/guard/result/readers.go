@@ -8,10 +8,11 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/guard/repair"
 	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
+	"github.com/steadyplan/steadyplan/internal/tf/config"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 	"github.com/steadyplan/steadyplan/internal/tf/values"
 )
 
@@ -23,7 +24,7 @@ import (
 // providers. Seeing a plan twice changes nothing.
 type Readers struct {
 	Tolerances Tolerances
-	Graph      *reach.Graph
+	Graph      *graph.Graph
 
 	mu sync.Mutex
 	// inflows holds, by the reader's type, what may come back different in this run.
@@ -85,8 +86,8 @@ func (r *Readers) noteSource(plan repair.Plan) {
 		if tolerate == "" || !leaf.value.IsKnown() {
 			continue
 		}
-		for _, reader := range r.Graph.Reach(reach.Widening{Type: plan.Type, Path: path}).Readers {
-			if reader.Direct && reader.Kind == reach.Managed && len(reader.Argument) > 0 {
+		for _, reader := range r.Graph.Reach(graph.Widening{Type: plan.Type, Path: path}).Readers {
+			if reader.Direct && reader.Kind == config.Managed && len(reader.Argument) > 0 {
 				r.add(reader.Type, inflow{reader.Argument, leaf.value, tolerate})
 			}
 		}

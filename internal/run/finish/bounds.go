@@ -7,11 +7,11 @@ import (
 
 	"github.com/steadyplan/steadyplan/internal/diagnose/enginelog"
 	"github.com/steadyplan/steadyplan/internal/diagnose/explain"
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/run/session"
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
 
@@ -41,10 +41,10 @@ type history struct {
 	vanished bool
 }
 
-func newBounds(approved *plan.Plan, graph *reach.Graph, typeOf typeLookup) *bounds {
+func newBounds(approved *plan.Plan, reads *graph.Graph, typeOf typeLookup) *bounds {
 	b := &bounds{
 		approved: managedChanges(approved), byObject: map[object]*plan.Change{},
-		done: map[string]history{}, faults: newFaults(approved, graph), typeOf: typeOf,
+		done: map[string]history{}, faults: newFaults(approved, reads), typeOf: typeOf,
 	}
 	for _, c := range b.approved {
 		b.byObject[objectOf(c)] = c

@@ -6,17 +6,18 @@ import (
 
 	"github.com/steadyplan/steadyplan/internal/diagnose/enginelog"
 	"github.com/steadyplan/steadyplan/internal/diagnose/explain"
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
+	"github.com/steadyplan/steadyplan/internal/tf/config"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
 
 // faults is where the approved plan proved wrong. Only there, and in what reads
 // from there, may a new plan have other values.
 type faults struct {
-	graph *reach.Graph
+	graph *graph.Graph
 	// pending holds the blocks with an approved change, and deferred the data
 	// blocks that were to be read during apply.
 	pending  []string
@@ -26,7 +27,7 @@ type faults struct {
 	attributes map[string][]attribute
 	// calls and files are the function calls that gave another result, and the
 	// files that they read, where the name is static.
-	calls map[reach.Pos]bool
+	calls map[config.Pos]bool
 	files map[string]bool
 }
 
@@ -36,10 +37,10 @@ type attribute struct {
 	path    attrpath.Path
 }
 
-func newFaults(approved *plan.Plan, graph *reach.Graph) *faults {
+func newFaults(approved *plan.Plan, reads *graph.Graph) *faults {
 	f := &faults{
-		graph: graph, deferred: map[string]bool{},
-		attributes: map[string][]attribute{}, calls: map[reach.Pos]bool{}, files: map[string]bool{},
+		graph: reads, deferred: map[string]bool{},
+		attributes: map[string][]attribute{}, calls: map[config.Pos]bool{}, files: map[string]bool{},
 	}
 	for _, c := range approved.Changes {
 		block := c.Address.Block().String()
@@ -60,7 +61,7 @@ func (f *faults) record(errors []enginelog.Error, harmful []explain.Harm) {
 	for _, e := range errors {
 		switch {
 		case e.Kind == enginelog.InconsistentFunction:
-			f.addCallAt(reach.Pos{File: strings.ReplaceAll(e.File, `\`, "/"), Line: e.Line})
+			f.addCallAt(config.Pos{File: strings.ReplaceAll(e.File, `\`, "/"), Line: e.Line})
 		case len(e.Path) == 0 || e.Partial:
 			// An error that names no place excuses none.
 		case e.Kind == enginelog.FinalPlan:
@@ -87,29 +88,29 @@ func (f *faults) addInputs(address string, path attrpath.Path) {
 	for _, source := range f.graph.Sources(address, path) {
 		switch {
 		case !source.Direct:
-		case source.Kind == reach.FromFile:
+		case source.Kind == graph.FromFile:
 			f.addCall(source)
-		case source.Kind == reach.FromData && f.deferred[source.Address]:
+		case source.Kind == graph.FromData && f.deferred[source.Address]:
 			f.addAttribute(source.Address, source.Path)
 		}
 	}
 }
 
-func (f *faults) addCallAt(pos reach.Pos) {
+func (f *faults) addCallAt(pos config.Pos) {
 	if f.calls[pos] {
 		return
 	}
 	f.calls[pos] = true
 	for _, block := range f.pending {
 		for _, source := range f.graph.Sources(block, nil) {
-			if source.Kind == reach.FromFile && source.Pos == pos {
+			if source.Kind == graph.FromFile && source.Pos == pos {
 				f.addCall(source)
 			}
 		}
 	}
 }
 
-func (f *faults) addCall(call reach.Source) {
+func (f *faults) addCall(call graph.Source) {
 	f.calls[call.Pos] = true
 	if call.File != "" {
 		f.files[call.File] = true
@@ -124,12 +125,12 @@ func (f *faults) reaches(reader addr.Resource, path attrpath.Path) bool {
 	if slices.ContainsFunc(f.attributes[reader.Block().String()], isOwn) {
 		return true
 	}
-	isBroken := func(source reach.Source) bool { return f.isBroken(source, reader) }
+	isBroken := func(source graph.Source) bool { return f.isBroken(source, reader) }
 	return slices.ContainsFunc(f.graph.Sources(address, path), isBroken)
 }
 
-func (f *faults) isBroken(source reach.Source, reader addr.Resource) bool {
-	if source.Kind == reach.FromFile {
+func (f *faults) isBroken(source graph.Source, reader addr.Resource) bool {
+	if source.Kind == graph.FromFile {
 		return f.calls[source.Pos] || f.files[source.File]
 	}
 	return slices.ContainsFunc(f.attributes[source.Address], func(a attribute) bool {

@@ -10,11 +10,12 @@ import (
 
 	"github.com/steadyplan/steadyplan/internal/diagnose/enginelog"
 	"github.com/steadyplan/steadyplan/internal/diagnose/explain"
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/run/session"
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
+	"github.com/steadyplan/steadyplan/internal/tf/config"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 	"github.com/steadyplan/steadyplan/internal/tf/plan"
 	"github.com/steadyplan/steadyplan/internal/tf/untyped"
 )
@@ -36,16 +37,16 @@ resource "t" "late1" { text = data.t.late.found }
 resource "t" "late2" { text = data.t.late.found }
 `
 
-func testGraph(t *testing.T) *reach.Graph {
+func testGraph(t *testing.T) *graph.Graph {
 	dir := t.TempDir()
 	if err := os.WriteFile(filepath.Join(dir, "main.tf"), []byte(testConfig), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	graph, err := reach.Load(reach.Options{Dir: dir})
+	loaded, err := graph.Load(config.Options{Dir: dir})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return graph
+	return loaded
 }
 
 func testType(_, _ string) cty.Type {

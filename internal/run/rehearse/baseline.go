@@ -5,10 +5,10 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/plugin/relay"
 	"github.com/steadyplan/steadyplan/internal/report"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 )
 
 // recorder is the hook of the first round. It forwards every call, and remembers the answer.
@@ -72,7 +72,7 @@ func (rec *recorder) providerOf(conn *relay.Conn) *configured {
 func (rec *recorder) plan(ctx context.Context, call relay.Call, response provider.PlanResponse) provider.PlanResponse {
 	examination := rec.guard.Examine(ctx, call, response)
 	putOff := false
-	answer := examination.Decide(func(w reach.Widening) report.Obstacle {
+	answer := examination.Decide(func(w graph.Widening) report.Obstacle {
 		// An added change may meet a withheld value. Whatever it reads has been planned before it.
 		mayBeExposed := w.NewChange && rec.withholds.Load()
 		if !rec.needsRehearsal(w) && !mayBeExposed {

@@ -3,9 +3,9 @@ package rehearse
 import (
 	"slices"
 
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
 
@@ -61,13 +61,13 @@ func (r *Rehearsal) withheldValuesByReader(rd *round) map[string][]addr.Resource
 }
 
 // mayRead is false where the references show that one instance does not read another.
-func mayRead(graph *reach.Graph, reader, source addr.Resource) bool {
+func mayRead(reads *graph.Graph, reader, source addr.Resource) bool {
 	if reader.Module.IsSiblingOf(source.Module) {
 		return false
 	}
 	block := source.Block().String()
 	referred := false
-	for _, reference := range graph.Sources(reader.String(), nil) {
+	for _, reference := range reads.Sources(reader.String(), nil) {
 		if reference.Address != block {
 			continue
 		}
@@ -86,7 +86,7 @@ func (r *Rehearsal) readersOfAddedChanges(rd *round, added []actionDifference) [
 	for _, difference := range added {
 		changedByUs[difference.address.Block().String()] = true
 	}
-	isChangedByUs := func(source reach.Source) bool { return changedByUs[source.Address] }
+	isChangedByUs := func(source graph.Source) bool { return changedByUs[source.Address] }
 	var harms []harm
 	for _, t := range keep(rd.turns, (*turn).countsOnOldValue) {
 		for _, change := range rd.find(t.answer) {

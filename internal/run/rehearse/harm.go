@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/steadyplan/steadyplan/internal/diagnose/enginelog"
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
+	"github.com/steadyplan/steadyplan/internal/tf/config"
 )
 
 // harm is one way in which a round's plan is worse than the baseline.
@@ -15,7 +15,7 @@ type harm struct {
 	obstacle report.Obstacle
 	// address and pos tell where it shows. Either may be zero.
 	address addr.Resource
-	pos     reach.Pos
+	pos     config.Pos
 	// ownChange says that the harm lies in the change which the resource at address has gained.
 	ownChange bool
 }
@@ -43,7 +43,7 @@ func failures(errors []enginelog.Error) []harm {
 	}
 	var harms []harm
 	for _, e := range errors {
-		h := harm{pos: reach.Pos{File: filepath.ToSlash(e.File), Line: e.Line}}
+		h := harm{pos: config.Pos{File: filepath.ToSlash(e.File), Line: e.Line}}
 		if !e.Partial {
 			h.address, _ = addr.Parse(e.Address) // many errors name none
 		}

@@ -4,8 +4,8 @@ import (
 	"crypto/sha256"
 
 	"github.com/steadyplan/steadyplan/internal/guard"
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/report"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 )
 
 // subject tells one resource instance from another in every round, without an address.
@@ -36,7 +36,7 @@ type holds map[unit]report.Obstacle
 
 // judgeOf returns the judge of one call's widenings.
 func (r *Rehearsal) judgeOf(call *planCall) guard.Judge {
-	return func(w reach.Widening) report.Obstacle {
+	return func(w graph.Widening) report.Obstacle {
 		return r.holds[unit{subjectOf(call), w.Path.String()}]
 	}
 }
@@ -44,7 +44,7 @@ func (r *Rehearsal) judgeOf(call *planCall) guard.Judge {
 // lastJudgeOf is judgeOf for the baseline, where that is the plan to keep. It withholds what the
 // baseline did, for the best reason that the rehearsal has found.
 func (r *Rehearsal) lastJudgeOf(call *planCall) guard.Judge {
-	return func(w reach.Widening) report.Obstacle {
+	return func(w graph.Widening) report.Obstacle {
 		obstacle := r.judgeOf(call)(w)
 		if !obstacle.Exists() && !call.isSettled(w) {
 			obstacle.Kind = report.NotRehearsed

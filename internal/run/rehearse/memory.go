@@ -6,9 +6,9 @@ import (
 	"sync"
 
 	"github.com/steadyplan/steadyplan/internal/guard"
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/plugin/relay"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 )
 
 // This file keeps the providers' answers, so that every round sees the world as the baseline did and
@@ -166,7 +166,7 @@ func (c *configured) callsAbout(start object) []*planCall {
 }
 
 // isSettled reports whether the baseline has made a widening, which then needs no rehearsal.
-func (c *planCall) isSettled(w reach.Widening) bool {
+func (c *planCall) isSettled(w graph.Widening) bool {
 	return slices.ContainsFunc(c.firstAnswer.Made, func(e guard.Edit) bool {
 		return slices.Equal(e.Widening.Path, w.Path)
 	})

@@ -19,11 +19,12 @@ import (
 
 	"github.com/steadyplan/steadyplan/internal/diagnose/enginelog"
 	"github.com/steadyplan/steadyplan/internal/guard"
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
 	"github.com/steadyplan/steadyplan/internal/plugin/relay"
 	"github.com/steadyplan/steadyplan/internal/report"
+	"github.com/steadyplan/steadyplan/internal/tf/config"
 	"github.com/steadyplan/steadyplan/internal/tf/contract"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
 
@@ -58,7 +59,7 @@ type Rehearsal struct {
 	guard  *guard.Guard
 	engine contract.Engine
 	rules  *rules.Config
-	graph  *reach.Graph
+	graph  *graph.Graph
 	stage  Stage
 
 	memory *memory
@@ -122,13 +123,13 @@ func (r *Rehearsal) isReadable(rd *round) bool {
 
 // needsRehearsal reports whether a widening may matter to anything but a root output. If not, the
 // reference graph has proved it harmless.
-func (r *Rehearsal) needsRehearsal(w reach.Widening) bool {
+func (r *Rehearsal) needsRehearsal(w graph.Widening) bool {
 	if r.graph == nil {
 		return true
 	}
 	reached := r.graph.Reach(w)
 	for _, reader := range reached.Readers {
-		if reader.Kind != reach.Output {
+		if reader.Kind != config.Output {
 			return true
 		}
 	}

@@ -11,12 +11,13 @@ import (
 
 	"github.com/steadyplan/steadyplan/internal/diagnose/enginelog"
 	"github.com/steadyplan/steadyplan/internal/guard"
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
 	"github.com/steadyplan/steadyplan/internal/plugin/relay"
 	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
+	"github.com/steadyplan/steadyplan/internal/tf/config"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
 
@@ -104,7 +105,7 @@ func TestPromise3OnlyAListedTypeMayGainAReplacement(t *testing.T) {
 
 func TestTheLikeliestSuspect(t *testing.T) {
 	dir := t.TempDir()
-	config := `resource "t" "up" { count = 3 }
+	text := `resource "t" "up" { count = 3 }
 resource "t" "other" {}
 resource "t" "literal" { x = t.up[1].serial }
 resource "t" "fleet" {
@@ -113,19 +114,19 @@ resource "t" "fleet" {
 }
 resource "t" "all" { x = t.up[*].serial }
 resource "t" "unrelated" {}`
-	if err := os.WriteFile(filepath.Join(dir, "main.tf"), []byte(config), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, "main.tf"), []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	graph, err := reach.Load(reach.Options{Dir: dir})
+	loaded, err := graph.Load(config.Options{Dir: dir})
 	if err != nil {
 		t.Fatal(err)
 	}
-	l := newLineup(graph)
+	l := newLineup(loaded)
 	for _, address := range []string{"t.up[0]", "t.up[1]", "t.up[2]", "t.other"} {
 		l.add(
 			unit{path: address},
 			addr.MustParse(address),
-			reach.Widening{Type: "t", Path: attrpath.MustParse("serial")},
+			graph.Widening{Type: "t", Path: attrpath.MustParse("serial")},
 		)
 	}
 	for harmed, want := range map[string][]string{

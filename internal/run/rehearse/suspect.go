@@ -3,10 +3,10 @@ package rehearse
 import (
 	"slices"
 
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
 	"github.com/steadyplan/steadyplan/internal/tf/config"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
 
@@ -18,19 +18,19 @@ type suspect struct {
 	// address is zero if no plan tells it.
 	address addr.Resource
 	// reached is all that the unit may touch, by the reference graph.
-	reached reach.Reach
+	reached graph.Reach
 }
 
 // lineup holds the suspects of one round.
 type lineup struct {
-	graph *reach.Graph
+	graph *graph.Graph
 	all   []*suspect
 	// byBlock indexes them by the blocks that they reach, and byAddress by their own instance.
 	byBlock, byAddress map[string][]*suspect
 }
 
-func newLineup(graph *reach.Graph) *lineup {
-	return &lineup{graph: graph, byBlock: map[string][]*suspect{}, byAddress: map[string][]*suspect{}}
+func newLineup(reads *graph.Graph) *lineup {
+	return &lineup{graph: reads, byBlock: map[string][]*suspect{}, byAddress: map[string][]*suspect{}}
 }
 
 func (r *Rehearsal) lineupOf(rd *round) *lineup {
@@ -52,7 +52,7 @@ func (r *Rehearsal) lineupOf(rd *round) *lineup {
 				}
 			}
 			if t.gainedChange() {
-				wholeObject := reach.Widening{Type: t.call.request.Type(), NewChange: true}
+				wholeObject := graph.Widening{Type: t.call.request.Type(), NewChange: true}
 				l.add(unit{subject: subjectOf(t.call)}, address, wholeObject)
 			}
 		}
@@ -69,7 +69,7 @@ func (t *turn) gainedChange() bool {
 	return now != plan.NoOp && now != t.earlier.action(t.earlier.response)
 }
 
-func (l *lineup) add(u unit, address addr.Resource, w reach.Widening) {
+func (l *lineup) add(u unit, address addr.Resource, w graph.Widening) {
 	s := &suspect{unit: u, address: address}
 	l.all = append(l.all, s)
 	l.byAddress[address.String()] = append(l.byAddress[address.String()], s)
@@ -109,12 +109,12 @@ func (l *lineup) reaching(h harm) []*suspect {
 	return found
 }
 
-func isProvider(b reach.Blocker) bool { return b.What == config.GateProvider }
+func isProvider(b graph.Blocker) bool { return b.What == config.GateProvider }
 
-func isPreventDestroy(b reach.Blocker) bool { return b.What == config.GatePreventDestroy }
+func isPreventDestroy(b graph.Blocker) bool { return b.What == config.GatePreventDestroy }
 
 // blockerAt returns the place that must stay known at a position, if the suspect reaches one.
-func (s *suspect) blockerAt(pos reach.Pos) *reach.Blocker {
+func (s *suspect) blockerAt(pos config.Pos) *graph.Blocker {
 	for i, blocker := range s.reached.Blockers {
 		if blocker.Pos == pos {
 			return &s.reached.Blockers[i]

@@ -8,18 +8,18 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/steadyplan/steadyplan/internal/guard"
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/plugin/relay"
 	"github.com/steadyplan/steadyplan/internal/settings"
+	"github.com/steadyplan/steadyplan/internal/tf/config"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
 	"github.com/steadyplan/steadyplan/internal/tf/schema"
 )
 
 func (s *Session) startRelays() error {
 	var unreadable error
-	s.guardOptions, unreadable = guard.Setup(s.Rules, reach.Options{
+	s.guardOptions, unreadable = guard.Setup(s.Rules, config.Options{
 		Dir: s.Workdir.Dir, DataDir: s.Workdir.DataDir, Tofu: s.Engine.Tofu, Tests: s.Line.Command == "test",
 	})
 	s.Graph = s.guardOptions.Graph
@@ -65,7 +65,7 @@ func (s *Session) startRelays() error {
 }
 
 // mostConfigurations is zero where there is no telling.
-func mostConfigurations(use reach.ProviderUse) int {
+func mostConfigurations(use config.ProviderUse) int {
 	if use.Unbounded {
 		return 0
 	}
@@ -74,7 +74,7 @@ func mostConfigurations(use reach.ProviderUse) int {
 
 // choosePackages picks the providers to guard: those that the configuration uses, and whose installed
 // version it accepts. It warns of what it leaves unguarded.
-func (s *Session) choosePackages(uses map[string]reach.ProviderUse, unreadable error) []engine.Package {
+func (s *Session) choosePackages(uses map[string]config.ProviderUse, unreadable error) []engine.Package {
 	installed, err := s.Engine.Packages(s.Workdir, s.Env)
 	if err != nil {
 		s.WarnFirst(fmt.Sprintf("this run is not guarded: %v", err))
@@ -113,8 +113,8 @@ func (s *Session) ResourceType(source, resourceType string) cty.Type {
 }
 
 // providerUses merges the spellings of each source address.
-func (s *Session) providerUses() map[string]reach.ProviderUse {
-	uses := map[string]reach.ProviderUse{}
+func (s *Session) providerUses() map[string]config.ProviderUse {
+	uses := map[string]config.ProviderUse{}
 	if s.Graph == nil {
 		return uses
 	}

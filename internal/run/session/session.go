@@ -16,7 +16,6 @@ import (
 
 	"github.com/steadyplan/steadyplan/internal/diagnose/learn"
 	"github.com/steadyplan/steadyplan/internal/guard"
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
 	"github.com/steadyplan/steadyplan/internal/plugin/relay"
 	"github.com/steadyplan/steadyplan/internal/report"
@@ -24,6 +23,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/run/prompt"
 	"github.com/steadyplan/steadyplan/internal/run/supervise"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 )
 
 // Setup is what a session is opened with.
@@ -43,7 +43,7 @@ type Setup struct {
 type Session struct {
 	Setup
 	// Graph is nil if the configuration could not be read.
-	Graph *reach.Graph
+	Graph *graph.Graph
 
 	// dir is private to the user. It holds the sockets, and the plans and variables that pass between runs.
 	dir          string

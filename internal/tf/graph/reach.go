@@ -1,13 +1,12 @@
-package reach
+package graph
 
 import (
 	"strings"
 
-	"github.com/steadyplan/steadyplan/internal/guard/reach/partial"
-	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 	"github.com/steadyplan/steadyplan/internal/tf/config"
+	"github.com/steadyplan/steadyplan/internal/tf/graph/partial"
 )
 
 // Widening is an attribute that would be planned as unknown.
@@ -30,7 +29,7 @@ type Reach struct {
 	// Readers lists direct readers first, with one entry for each argument.
 	Readers []Reader
 	// Blockers are the reasons to withhold the widening.
-	Blockers []report.Blocker
+	Blockers []Blocker
 }
 
 // Reader is an argument that a widening makes unknown.

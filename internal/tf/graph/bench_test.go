@@ -1,12 +1,12 @@
-package reach_test
+package graph_test
 
 import (
 	"fmt"
 	"strings"
 	"testing"
 
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/tf/config"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 	"github.com/steadyplan/steadyplan/test/testkit/layout"
 )
 
@@ -39,11 +39,11 @@ func BenchmarkLoadAndReach(b *testing.B) {
 		b.Run(fmt.Sprintf("resources=%d", resources), func(b *testing.B) {
 			dir := layout.Write(b, generated(modules))
 			for b.Loop() {
-				graph, err := reach.Load(config.Options{Dir: dir})
+				g, err := graph.Load(config.Options{Dir: dir})
 				if err != nil {
 					b.Fatal(err)
 				}
-				if got := len(graph.Reach(widenCert).Readers); got != resources {
+				if got := len(g.Reach(widenCert).Readers); got != resources {
 					b.Fatalf("got %d readers, want %d", got, resources)
 				}
 			}

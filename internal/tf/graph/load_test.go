@@ -1,4 +1,4 @@
-package reach_test
+package graph_test
 
 import (
 	"os"
@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/tf/config"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 	"github.com/steadyplan/steadyplan/test/testkit/layout"
 )
 
@@ -33,8 +33,8 @@ const jsonConfig = `{
 
 func TestJSON(t *testing.T) {
 	t.Parallel()
-	graph := load(t, config.Options{}, origins+"-- x.tf.json --\n"+jsonConfig)
-	reached := graph.Reach(widenCert)
+	g := load(t, config.Options{}, origins+"-- x.tf.json --\n"+jsonConfig)
+	reached := g.Reach(widenCert)
 	same(
 		t,
 		"readers",
@@ -42,9 +42,9 @@ func TestJSON(t *testing.T) {
 		list("r.x b, r.x outer[0].e[*].f, ~data.d.x depends_on, ~r.y replace_triggered_by"),
 	)
 	same(t, "blockers", blockers(reached), list("count r.z, prevent_destroy r.y, provider provider.p.b"))
-	same(t, "sources", sources(graph, "r.x", "b[0].d"), list("o.one name"))
-	same(t, "dynamic sources", sources(graph, "r.x", "outer[0].e[1].g"), list("o.list name"))
-	same(t, "block at a line", graph.ResourceAt("x.tf.json", 11)[0].Pos, config.Pos{File: "x.tf.json", Line: 8})
+	same(t, "sources", sources(g, "r.x", "b[0].d"), list("o.one name"))
+	same(t, "dynamic sources", sources(g, "r.x", "outer[0].e[1].g"), list("o.list name"))
+	same(t, "block at a line", g.ResourceAt("x.tf.json", 11)[0].Pos, config.Pos{File: "x.tf.json", Line: 8})
 }
 
 func TestByteOrderMarkAndCRLF(t *testing.T) {
@@ -99,17 +99,17 @@ func FuzzLoad(f *testing.F) {
 			t.Fatal(err)
 		}
 		defer os.Remove(path)
-		graph, err := reach.Load(config.Options{Dir: dir})
+		g, err := graph.Load(config.Options{Dir: dir})
 		if err != nil {
 			if !strings.HasPrefix(err.Error(), name+":") {
 				t.Fatalf("the error names no file: %v", err)
 			}
 			return
 		}
-		graph.Providers()
-		graph.Sources("r.x", nil)
-		for _, reader := range graph.Reach(reach.Widening{Type: "o", Path: widenCert.Path, NewChange: true}).Readers {
-			graph.Sources(reader.Address, reader.Argument)
+		g.Providers()
+		g.Sources("r.x", nil)
+		for _, reader := range g.Reach(graph.Widening{Type: "o", Path: widenCert.Path, NewChange: true}).Readers {
+			g.Sources(reader.Address, reader.Argument)
 		}
 	})
 }

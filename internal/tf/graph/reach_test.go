@@ -1,4 +1,4 @@
-package reach_test
+package graph_test
 
 import (
 	"fmt"
@@ -6,9 +6,9 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 	"github.com/steadyplan/steadyplan/internal/tf/config"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 )
 
 const origins = `
@@ -17,7 +17,7 @@ resource "o" "list" { count = 2 }
 resource "o" "map" { for_each = var.names }
 `
 
-var widenCert = reach.Widening{Type: "o", Path: attrpath.MustParse("cert")}
+var widenCert = graph.Widening{Type: "o", Path: attrpath.MustParse("cert")}
 
 // Each expression gives a whole resource, of which only cert may be unknown.
 func TestAttributesStayApart(t *testing.T) {
@@ -38,16 +38,16 @@ func TestAttributesStayApart(t *testing.T) {
 		`{ cert = try(o.list[var.i].cert, ""), name = try(o.list[var.i].name, "") }`,
 	} {
 		t.Run(expr, func(t *testing.T) {
-			graph := load(t, config.Options{}, origins+hcl(`locals { r = `+expr+` }
+			g := load(t, config.Options{}, origins+hcl(`locals { r = `+expr+` }
 				resource "r" "x" { a = local.r.cert }
 				provider "reads" { x = local.r.cert }
 				provider "spared" { x = local.r.name }`))
-			same(t, "blockers", blockers(graph.Reach(widenCert)), list("provider provider.reads"))
+			same(t, "blockers", blockers(g.Reach(widenCert)), list("provider provider.reads"))
 			if !slices.ContainsFunc(
-				graph.Sources("r.x", nil),
-				func(s reach.Source) bool { return s.Type == "o" && s.Path.Contains(widenCert.Path) },
+				g.Sources("r.x", nil),
+				func(s graph.Source) bool { return s.Type == "o" && s.Path.Contains(widenCert.Path) },
 			) {
-				t.Errorf("cert is not among the sources %v", graph.Sources("r.x", nil))
+				t.Errorf("cert is not among the sources %v", g.Sources("r.x", nil))
 			}
 		})
 	}
@@ -116,7 +116,7 @@ func TestGates(t *testing.T) {
 				config.Options{},
 				text,
 			).Reach(
-				reach.Widening{Type: "o", Path: attrpath.MustParse(c.path)},
+				graph.Widening{Type: "o", Path: attrpath.MustParse(c.path)},
 			)
 			if want := map[bool]int{true: 4}[c.blocked]; len(reached.Blockers) != want {
 				t.Errorf("got blockers %v, want %d", reached.Blockers, want)
@@ -418,7 +418,7 @@ func TestOldEnginesTryGivesUpSooner(t *testing.T) {
 
 func TestReachOfOneAddressFromManyGoroutines(t *testing.T) {
 	t.Parallel()
-	graph := load(
+	g := load(
 		t,
 		config.Options{},
 		origins+"resource \"r\" \"x\" {\n  count = o.one.cert\n  a = o.map[\"k\"].cert\n}\n",
@@ -429,8 +429,8 @@ func TestReachOfOneAddressFromManyGoroutines(t *testing.T) {
 			same(
 				t,
 				"reach",
-				graph.Reach(reach.Widening{Type: "o", Address: `o.map["k"]`, Path: widenCert.Path}),
-				reach.Reach{Readers: []reach.Reader{
+				g.Reach(graph.Widening{Type: "o", Address: `o.map["k"]`, Path: widenCert.Path}),
+				graph.Reach{Readers: []graph.Reader{
 					{
 						Address:  "r.x",
 						Kind:     config.Managed,
@@ -441,7 +441,7 @@ func TestReachOfOneAddressFromManyGoroutines(t *testing.T) {
 					},
 				}},
 			)
-			same(t, "blockers", fmt.Sprint(graph.Reach(widenCert).Blockers), "[the count of r.x (main.tf:6)]")
+			same(t, "blockers", fmt.Sprint(g.Reach(widenCert).Blockers), "[the count of r.x (main.tf:6)]")
 		})
 	}
 	group.Wait()

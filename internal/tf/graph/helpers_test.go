@@ -1,4 +1,4 @@
-package reach_test
+package graph_test
 
 import (
 	"fmt"
@@ -9,25 +9,25 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/tf/config"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 	"github.com/steadyplan/steadyplan/test/testkit/layout"
 )
 
 // hcl lets a table put a block on one line: a semicolon stands for a line end.
 var hcl = layout.Lines
 
-func load(t testing.TB, options config.Options, text string) *reach.Graph {
+func load(t testing.TB, options config.Options, text string) *graph.Graph {
 	t.Helper()
 	options.Dir = layout.Write(t, text)
-	graph, err := reach.Load(options)
+	g, err := graph.Load(options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return graph
+	return g
 }
 
-func blockers(reached reach.Reach) []string {
+func blockers(reached graph.Reach) []string {
 	var out []string
 	for _, blocker := range reached.Blockers {
 		out = append(out, string(blocker.What)+" "+blocker.Address)
@@ -37,7 +37,7 @@ func blockers(reached reach.Reach) []string {
 }
 
 // readers marks an indirect reader with a tilde.
-func readers(reached reach.Reach) []string {
+func readers(reached graph.Reach) []string {
 	var out []string
 	for _, reader := range reached.Readers {
 		out = append(out, fmt.Sprintf("%s%s %s", tilde(reader.Direct), reader.Address, reader.Argument))

@@ -1,14 +1,14 @@
-package reach
+package graph
 
 import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/steadyplan/steadyplan/internal/guard/reach/partial"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 	"github.com/steadyplan/steadyplan/internal/tf/config"
 	"github.com/steadyplan/steadyplan/internal/tf/config/syntax"
+	"github.com/steadyplan/steadyplan/internal/tf/graph/partial"
 )
 
 // unknownArgument is an argument of a block that the widening makes unknown, in whole or in part.

@@ -1,20 +1,20 @@
-package reach_test
+package graph_test
 
 import (
 	"fmt"
 	"strings"
 	"testing"
 
-	"github.com/steadyplan/steadyplan/internal/guard/reach"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 	"github.com/steadyplan/steadyplan/internal/tf/config"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 )
 
-func sources(graph *reach.Graph, address, argument string) []string {
+func sources(g *graph.Graph, address, argument string) []string {
 	var out []string
-	for _, s := range graph.Sources(address, attrpath.MustParse(argument)) {
+	for _, s := range g.Sources(address, attrpath.MustParse(argument)) {
 		text := fmt.Sprintf("%s%s %s", s.Address, s.Key, s.Path)
-		if s.Kind == reach.FromFile || s.Kind == reach.FromImpure {
+		if s.Kind == graph.FromFile || s.Kind == graph.FromImpure {
 			text = fmt.Sprintf("%s(%s)", s.Name, s.File)
 		}
 		out = append(out, tilde(s.Direct)+strings.TrimSpace(text))
@@ -118,18 +118,18 @@ func TestSources(t *testing.T) {
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			graph := load(t, config.Options{}, origins+hcl(`resource "r" "x" {;`+c.body+`;};`+c.more))
-			same(t, "sources", sources(graph, `r.x["k]"]`, c.argument), list(c.want))
+			g := load(t, config.Options{}, origins+hcl(`resource "r" "x" {;`+c.body+`;};`+c.more))
+			same(t, "sources", sources(g, `r.x["k]"]`, c.argument), list(c.want))
 		})
 	}
 }
 
 func TestSourceFields(t *testing.T) {
 	t.Parallel()
-	graph := load(t, config.Options{}, hcl(`data "d" "x" {}; resource "r" "x" {; a = data.d.x["result"]; }`))
-	same(t, "sources", graph.Sources("r.x", nil), []reach.Source{
+	g := load(t, config.Options{}, hcl(`data "d" "x" {}; resource "r" "x" {; a = data.d.x["result"]; }`))
+	same(t, "sources", g.Sources("r.x", nil), []graph.Source{
 		{
-			Kind:    reach.FromData,
+			Kind:    graph.FromData,
 			Address: "data.d.x",
 			Type:    "d",
 			Path:    attrpath.MustParse("result"),

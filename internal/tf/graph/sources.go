@@ -1,4 +1,4 @@
-package reach
+package graph
 
 import (
 	"github.com/steadyplan/steadyplan/internal/tf/addr"

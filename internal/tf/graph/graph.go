@@ -1,11 +1,11 @@
-// Package reach tells what reads what in a configuration. It answers two questions:
+// Package graph tells what reads what in a configuration. It answers two questions:
 //
 //   - Reach goes forwards: if this attribute were unknown, what else would be, and would the plan still work?
 //   - Sources goes backwards: what is this argument made from?
 //
 // The guard asks the first before it widens, and explain and -finish ask the second to find a culprit. Both read the
 // source text alone and err towards too much, so the package may not need the engine, a provider's schema or state.
-package reach
+package graph
 
 import (
 	"sync"

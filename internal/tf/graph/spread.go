@@ -1,13 +1,12 @@
-package reach
+package graph
 
 import (
 	"maps"
 
-	"github.com/steadyplan/steadyplan/internal/guard/reach/partial"
-	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 	"github.com/steadyplan/steadyplan/internal/tf/config"
 	"github.com/steadyplan/steadyplan/internal/tf/config/syntax"
+	"github.com/steadyplan/steadyplan/internal/tf/graph/partial"
 )
 
 // spread is one query for a widening's reach. It evaluates a declaration again whenever a symbol that it mentions
@@ -253,7 +252,7 @@ func (s *spread) addBlocker(at config.Site, kind config.GateKind, pos config.Pos
 		return
 	}
 	s.blockers[key] = true
-	s.result.Blockers = append(s.result.Blockers, report.Blocker{Address: key.address, What: kind, Pos: pos})
+	s.result.Blockers = append(s.result.Blockers, Blocker{Address: key.address, What: kind, Pos: pos})
 }
 
 // blockOnUnreadable blames the block that calls the module.

@@ -1,4 +1,4 @@
-package report
+package graph
 
 import (
 	"fmt"
