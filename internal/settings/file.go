@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -69,6 +70,9 @@ func Parse(name string, content []byte, getenv func(string) string) (*File, erro
 	}
 	source := textfile.Decode(content)
 	body, err := syntax.Parse(name, source)
+	if err != nil && bytes.ContainsAny(source, "\x00\ufffd") {
+		return nil, fmt.Errorf("%w\nSome bytes in %s are not text: save it as UTF-8", err, name)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,6 @@
 package enginelog
 
 import (
-	"bytes"
 	"html"
 	"regexp"
 	"strings"
@@ -38,26 +37,16 @@ var lostEscape = regexp.MustCompile(
 	`(?:\^\[|␛|←|\x{FFFD}|\\e|\\033|\\x1[bB]|\\u001[bB]|#033|ESC)?\[\d{1,2}(?:;\d{1,3})*m`,
 )
 
-// misread undoes the common wrong decodings of the box: as code page 437, 850
-// and 1252.
-var misread = strings.NewReplacer(
-	"Γöé", "│", "Γò╖", "╷", "Γò╡", "╵",
-	"Ôöé", "│", "ÔòÀ", "╷", "ÔòÁ", "╵",
-	"â”‚", "│", "â•·", "╷", "â•µ", "╵",
-	"\u00a0", " ", "\ufeff", "")
+// invisible undoes what web pages and the joining of files leave in a text.
+var invisible = strings.NewReplacer("\u00a0", " ", "\ufeff", "")
 
 // undoDamage mends a line's bytes. Most lines have none.
 func undoDamage(line []byte) []byte {
-	if bytes.IndexByte(line, 0) >= 0 { // UTF-16 appended to a file in UTF-8
-		line = bytes.ReplaceAll(bytes.ReplaceAll(line, []byte("\x02\x25"), []byte("│")), []byte{0}, nil)
-	}
 	if has(line, "[0m") && !starts(line, "{") {
 		line = lostEscape.ReplaceAll(line, nil)
 	}
-	for _, lead := range []byte{0xc2, 0xc3, 0xce, 0xef} {
-		if bytes.IndexByte(line, lead) >= 0 {
-			return []byte(misread.Replace(string(line)))
-		}
+	if has(line, "\u00a0") || has(line, "\ufeff") {
+		return []byte(invisible.Replace(string(line)))
 	}
 	return line
 }

@@ -52,17 +52,14 @@ var jsonOfInterest = []string{
 	`"change_summary"`, toleratingPhrase, vertexPhrase,
 }
 
-// readJSON collects the changes and tolerated faults in a line, and leaves
-// errors to the caller. It fails on a line of interest that is not JSON.
-func readJSON(line []byte, c *collector) (message jsonMessage, ok bool) {
-	if !hasAny(line, jsonOfInterest) {
-		return message, true
-	}
+// readJSON collects the changes and tolerated faults in the message that a text starts with, and leaves
+// errors to the caller. It returns the message's length, which is zero if the text is not JSON.
+func readJSON(text []byte, c *collector) (message jsonMessage, length int) {
 	// A field of another type, as in a provider's log line, is simply left empty.
 	var mismatch *json.UnmarshalTypeError
-	err := json.NewDecoder(bytes.NewReader(line)).Decode(&message)
-	if err != nil && !errors.As(err, &mismatch) {
-		return message, false
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	if err := decoder.Decode(&message); err != nil && !errors.As(err, &mismatch) {
+		return message, 0
 	}
 	switch message.Type {
 	case "planned_change":
@@ -76,7 +73,7 @@ func readJSON(line []byte, c *collector) (message jsonMessage, ok bool) {
 	case "":
 		new(tolerating).start([]byte(message.Message), c)
 	}
-	return message, true
+	return message, int(decoder.InputOffset())
 }
 
 func hasAny(line []byte, texts []string) bool {

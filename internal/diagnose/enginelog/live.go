@@ -104,7 +104,11 @@ func (l *live) header(line []byte) bool {
 }
 
 func (l *live) json(line []byte) {
-	message, ok := readJSON(line, &l.collector)
+	if !hasAny(line, jsonOfInterest) {
+		return
+	}
+	message, length := readJSON(line, &l.collector)
+	ok := length > 0
 	switch {
 	case ok && message.Type == "change_summary":
 		l.planPrinted = true

@@ -52,10 +52,6 @@ func readMessage(s squeezed) (message, bool) {
 	m.Kind = verbKinds[verb]
 	switch m.Kind {
 	case FinalPlan, ResultAfterApply:
-		if strings.HasPrefix(verbs[verb], "diffs") {
-			m.Address = lastAddress(subject.String())
-			return m, true
-		}
 		if strings.HasPrefix(rest.tight, "for") || strings.HasPrefix(rest.tight, ":") {
 			_, rest, _ = rest.cut("for", ":")
 		}
@@ -120,16 +116,6 @@ func (m *message) readInvalid(s squeezed) {
 		m.Path = readPath(text[n:])
 	}
 	m.Shape.Placeholder = strings.Contains(s.tight, "configvaluecty.unknownval")
-}
-
-// lastAddress finds the subject of "ADDRESS: diffs didn't match during apply".
-func lastAddress(text string) string {
-	fields := strings.Fields(text[max(0, len(text)-maxAddress):])
-	if len(fields) == 0 {
-		return ""
-	}
-	last := strings.TrimSuffix(fields[len(fields)-1], ":")
-	return strings.Clone(last[:addressLength(last)])
 }
 
 // maxPath is the length beyond which text is not taken for a path.

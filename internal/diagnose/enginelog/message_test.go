@@ -315,7 +315,6 @@ func TestDamagedMessages(t *testing.T) {
 		"summary alone":      {"Error: Provider produced an inconsistent final plan", []Error{{Kind: FinalPlan}}},
 		"title":              {"produced an invalid new value for │ .note: was known, but now │ unknown", []Error{{Kind: FinalPlan, Path: note, Reason: KnownToUnknown}}},
 		"title above":        {"# Provider produced inconsistent final plan\nHi,\n```\nError: Provider produced inconsistent final plan\n" + start + `"` + provider + `" produced an invalid new value for .note: was a, but now b`, []Error{changed}},
-		"before 0.12":        {"* module.m.shop_cart.main: diffs didn't match during apply. This is a bug with Terraform", []Error{{Kind: FinalPlan, Address: "module.m.shop_cart.main"}}},
 		"function":           {"Error: Error in function call\n\n" + snippet, []Error{function}},
 		"function, headless": {snippet, []Error{function}},
 		"function, with":     {"Error: Error in function call\n\n  with " + inModule.Address + ",\n" + snippet, []Error{inModule}},

@@ -18,12 +18,13 @@ type paste struct {
 	afterBlank bool
 	tolerating tolerating
 	values     printedValues
+	indented   indentedJSON
 	depth      int // of quoting
 }
 
 // cues are the words, one of which is in the first line of anything of interest.
 var cues = []string{
-	"Error:", "ERROR:", "When", "produced", "inconsistent", "expanding", "planned a", " line ", "diffs didn",
+	"Error:", "ERROR:", "When", "produced", "inconsistent", "expanding", "planned a", " line ",
 }
 
 // Limits on a diagnostic whose end never comes.
@@ -35,7 +36,41 @@ const (
 
 func (p *paste) line(line []byte) {
 	line = undoDamage(line)
-	if p.values.holds(line) || isProvisioned(line) || p.json(line) || p.trace(line) || p.change(line) {
+	if p.indented.depth > 0 {
+		added := p.indented.add(line)
+		if !added || p.indented.depth == 0 {
+			p.endIndented()
+		}
+		if added {
+			return
+		}
+	}
+	if p.values.holds(line) || isProvisioned(line) {
+		return
+	}
+	p.read(line)
+	if !p.inMessage {
+		p.indented.begin(line)
+	}
+}
+
+// endIndented reads the gathered lines as one message of the engine's, or else one by one.
+func (p *paste) endIndented() {
+	gathered := p.indented
+	p.indented.depth, p.indented.lines = 0, nil
+	if len(gathered.lines) > 0 && gathered.depth == 0 && p.json(gathered.object) {
+		return
+	}
+	for _, line := range gathered.lines {
+		if !p.values.holds(line) && !isProvisioned(line) {
+			p.read(line)
+		}
+	}
+}
+
+// read reads a line that is neither a printed value nor the output of a provisioner.
+func (p *paste) read(line []byte) {
+	if p.json(line) || p.trace(line) || p.change(line) {
 		return
 	}
 	cued := hasAny(line, cues)
@@ -49,25 +84,43 @@ func (p *paste) line(line []byte) {
 	p.text(string(line), cued)
 }
 
+// json reads the engine's messages in a line, and reports whether that leaves nothing to read.
 func (p *paste) json(line []byte) bool {
-	at := bytes.Index(line, []byte(`{"@`))
-	if at < 0 || p.inMessage {
+	// The engine's first key starts with "@", but another tool may have put the keys in another order.
+	opening := `{"@`
+	if !has(line, opening) {
+		opening = `{"`
+	}
+	if p.inMessage || !has(line, opening) {
 		return false
 	}
-	m, ok := readJSON(line[at:], &p.collector)
-	switch {
-	case !ok:
-		return false
-	case m.isError():
-		p.addMessage(message{m.error(), digest(m.Diagnostic.Summary + m.Diagnostic.Detail)})
-	case m.Type == "":
-		if e, ok := vertexError(m.Message); ok {
-			p.addMessage(message{Error: e})
+	if !hasAny(line, jsonOfInterest) {
+		// Another program's log may quote the engine.
+		return has(line, `"@message"`) && !has(line, "produced")
+	}
+	for rest := line; has(rest, opening); {
+		rest = rest[bytes.Index(rest, []byte(opening)):]
+		m, length := readJSON(rest, &p.collector)
+		if length == 0 || !p.jsonMessage(m, rest[:length]) {
+			return false
 		}
-		// Another program's log, which may quote the engine.
-		return (m.Message != "" && !has(line, "When")) || !has(line, "produced")
+		rest = rest[length:]
 	}
 	return true
+}
+
+// jsonMessage reads the error in a message. It fails on another program's, which may quote the engine.
+func (p *paste) jsonMessage(m jsonMessage, text []byte) bool {
+	if m.isError() {
+		p.addMessage(message{m.error(), digest(m.Diagnostic.Summary + m.Diagnostic.Detail)})
+	}
+	if m.Type != "" {
+		return true
+	}
+	if e, ok := vertexError(m.Message); ok {
+		p.addMessage(message{Error: e})
+	}
+	return m.Message != "" && (!has(text, "When") || !has(text, "produced"))
 }
 
 // trace reports whether a line belongs to TF_LOG and needs no more reading.
@@ -242,6 +295,7 @@ func (p *paste) addMessage(m message) {
 }
 
 func (p *paste) close() Log {
+	p.endIndented()
 	p.flush()
 	p.log.Errors = dropEchoes(p.log.Errors)
 	return p.log

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"unicode/utf8"
 
 	"github.com/steadyplan/steadyplan/internal/textfile"
 )
@@ -18,17 +19,17 @@ const (
 	chunkSize  = 64 << 10
 )
 
-// Read reads a saved or pasted log, in UTF-8, UTF-16 or UTF-32 and with any line
-// ending. Unlike a Scanner it sees through prefixes, quoting and other damage,
-// and counts an error that is repeated only once. If reading fails, it returns
-// what it has read so far with the error.
+// Read reads a saved or pasted log, with any line ending. Unlike a Scanner it sees
+// through prefixes, quoting and other damage, and counts an error that is repeated
+// only once. If reading fails, it returns what it has read so far with the error.
 func Read(r io.Reader) (Log, error) {
-	text, err := decode(r)
+	decoded, err := decode(r)
 	if err != nil {
 		return Log{}, err
 	}
 	var pasted paste
 	writer := lineWriter{read: pasted.line}
+	text := splitArray(decoded, &writer)
 	chunk, afterCR := make([]byte, chunkSize), false
 	for {
 		n, err := text.Read(chunk)
@@ -65,7 +66,7 @@ func unifyLineEnds(chunk []byte, afterCR bool) (lines []byte, endsInCR bool) {
 }
 
 // decode returns the text in UTF-8.
-func decode(r io.Reader) (io.Reader, error) {
+func decode(r io.Reader) (*bufio.Reader, error) {
 	buffered := bufio.NewReaderSize(r, sampleSize)
 	sample, err := buffered.Peek(sampleSize)
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -77,9 +78,10 @@ func decode(r io.Reader) (io.Reader, error) {
 		}
 	}
 	if isBinary(sample) {
-		return nil, fmt.Errorf("%w: it holds binary data. Give the text that terraform or tofu printed", ErrBinary)
+		return nil, fmt.Errorf("%w: it holds binary data. Give the text that terraform or tofu printed, "+
+			"and save it as UTF-8", ErrBinary)
 	}
-	return textfile.NewReader(buffered), nil
+	return bufio.NewReader(textfile.NewReader(buffered)), nil
 }
 
 var binaryFormats = []struct{ magic, what string }{
@@ -95,14 +97,11 @@ var binaryFormats = []struct{ magic, what string }{
 // isBinary allows the control characters that terminals use, and a stray other.
 func isBinary(sample []byte) bool {
 	text := textfile.Decode(sample)
-	if len(text) == 0 {
-		return bytes.Contains(sample, []byte{0})
-	}
 	controls := 0
 	for _, c := range text {
 		if c < ' ' && c != escape && (c < '\a' || c > '\r') {
 			controls++
 		}
 	}
-	return controls*20 > len(text) // random bytes have twice as many
+	return controls*20 > utf8.RuneCount(text) // random bytes have twice as many
 }

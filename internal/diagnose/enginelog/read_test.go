@@ -15,7 +15,6 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
 	"pgregory.net/rapid"
 
 	. "github.com/steadyplan/steadyplan/internal/diagnose/enginelog" //nolint:revive // the tables are mostly its constants
@@ -134,14 +133,12 @@ var pastedForms = map[string]func(sample) string{
 	},
 	"Go string":     func(s sample) string { return `level=error msg=` + strconv.Quote(s.colour()) },
 	"other JSON":    func(s sample) string { return `{"level":"error","stderr":` + strconv.Quote(s.plain()) + "}" },
+	"indented JSON": func(s sample) string { return indent(s.json(), "  ") },
 	"masked braces": func(s sample) string { return "***" + s.json()[1:] },
 	"workflow":      func(s sample) string { return "::debug::stderr: " + strings.ReplaceAll(s.boxed(), "\n", "%0A") },
 	"UTF-8 BOM":     func(s sample) string { return "\ufeff" + s.plain()[1:] },
 	"UTF-16LE BOM":  encoded(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)),
 	"UTF-16BE BOM":  encoded(unicode.UTF16(unicode.BigEndian, unicode.UseBOM)),
-	"UTF-16LE":      encoded(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)),
-	"UTF-16BE":      encoded(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)),
-	"UTF-32":        encoded(utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)),
 	"code page 437": func(s sample) string {
 		side, _ := charmap.CodePage437.NewDecoder().String("│ ")
 		return each(s.plain(), side)
@@ -218,11 +215,12 @@ func TestBinaryFilesAreRefused(t *testing.T) {
 		all = append(all, byte(i*7))
 	}
 	for content, want := range map[string]string{
-		"PK\x03\x04 tfplan":        "saved plan",
-		"\x1f\x8b\x08":             "gzip -dc",
-		"\x7fELF\x02\x01\x01\x00":  "binary data",
-		string(all):                "binary data",
-		string(make([]byte, 5000)): "binary data",
+		"PK\x03\x04 tfplan":         "saved plan",
+		"\x1f\x8b\x08":              "gzip -dc",
+		"\x7fELF\x02\x01\x01\x00":   "binary data",
+		"E\x00r\x00r\x00o\x00r\x00": "save it as UTF-8",
+		string(all):                 "binary data",
+		string(make([]byte, 5000)):  "binary data",
 	} {
 		_, err := Read(strings.NewReader(content))
 		if !errors.Is(err, ErrBinary) || !strings.Contains(err.Error(), want) {

@@ -16,11 +16,11 @@ var openers = []string{"expandingtheplanfor", "whenapplyingchangesto", "whenappl
 var (
 	verbs = []string{
 		"invalidnewvalue", "anunexpectednewvalue", "changedtheplannedactionfrom", "theplannedactionchangedfrom",
-		"plannedaninvalidvaluefor", "functionreturnedaninconsistentresult", "diffsdidn'tmatchduringapply",
+		"plannedaninvalidvaluefor", "functionreturnedaninconsistentresult",
 	}
 	verbKinds = []Kind{
 		FinalPlan, ResultAfterApply, ChangedAction, ChangedAction,
-		InvalidPlan, InconsistentFunction, FinalPlan,
+		InvalidPlan, InconsistentFunction,
 	}
 )
 

@@ -1,11 +1,14 @@
 package learn
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
 	"github.com/steadyplan/steadyplan/internal/settings"
@@ -21,9 +24,10 @@ func appendToFile(path, dir, addition string) (string, error) {
 	} else if err := file.open(path); err != nil {
 		return "", err
 	}
-	content, err := textfile.Append(file.content, addition)
-	if err != nil {
-		return "", fmt.Errorf("%s is unchanged: %w", path, err)
+	content := withAddition(file.content, addition)
+	if !bytes.HasSuffix(textfile.Decode(content), []byte(addition)) {
+		return "", fmt.Errorf("%s is unchanged, as rules can only be added to a file in UTF-8. "+
+			"Save it as UTF-8 and run this again, or add these rules yourself:\n\n%s", path, addition)
 	}
 	if _, err := rules.Parse(settings.FileName, content, nil); err != nil {
 		return "", fmt.Errorf("%s is unchanged, as it would not load with the new rules: %w", path, err)
@@ -33,6 +37,21 @@ func appendToFile(path, dir, addition string) (string, error) {
 			path, err, addition)
 	}
 	return path, nil
+}
+
+// withAddition returns content, a blank line and addition, in the content's own line ends.
+func withAddition(content []byte, addition string) []byte {
+	switch text := string(textfile.Decode(content)); {
+	case text == "", strings.HasSuffix(text, "\n\n"):
+	case strings.HasSuffix(text, "\n"):
+		addition = "\n" + addition
+	default:
+		addition = "\n\n" + addition
+	}
+	if bytes.Contains(content, []byte("\r\n")) {
+		addition = strings.ReplaceAll(addition, "\n", "\r\n")
+	}
+	return slices.Concat(content, []byte(addition))
 }
 
 // rulesFile is a .steadyplan.hcl as it is before learning.

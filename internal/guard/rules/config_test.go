@@ -10,13 +10,10 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
 	"github.com/steadyplan/steadyplan/internal/settings"
-	"github.com/steadyplan/steadyplan/internal/textfile"
 	"github.com/steadyplan/steadyplan/internal/tf/schema"
 )
 
@@ -104,39 +101,27 @@ func TestLoadRefusesWhatIsNoSmallFile(t *testing.T) {
 	}
 }
 
-func TestEncodingsReadAndAppendAlike(t *testing.T) {
-	want, addition := mustParse(t, example), ruleText("")
-	for name, enc := range map[string]encoding.Encoding{
-		"UTF-8": unicode.UTF8, "UTF-8 with BOM": unicode.UTF8BOM, "Windows-1252": charmap.Windows1252,
-		"UTF-16LE":      unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
-		"UTF-16BE":      unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
-		"bare UTF-16LE": unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
+func TestEveryWayToSaveTheFileKeepsItsRules(t *testing.T) {
+	want, crlf := mustParse(t, example), strings.ReplaceAll(example, "\n", "\r\n")
+	utf16 := func(order unicode.Endianness, mark unicode.BOMPolicy) string {
+		saved, _ := unicode.UTF16(order, mark).NewEncoder().String(crlf)
+		return saved
+	}
+	for name, saved := range map[string]string{
+		"CRLF":                      crlf,
+		"UTF-16LE":                  utf16(unicode.LittleEndian, unicode.UseBOM),
+		"UTF-16BE":                  utf16(unicode.BigEndian, unicode.UseBOM),
+		"a stray byte":              example + "# Caf\xe9\n",
+		"a stray byte after a mark": "\ufeff" + example + "# Caf\xe9\n",
 	} {
-		for _, lineEnd := range []string{"\n", "\r\n"} {
-			encode := func(text string) []byte {
-				encoded, err := enc.NewEncoder().Bytes([]byte(strings.ReplaceAll(text, "\n", lineEnd)))
-				if err != nil {
-					t.Fatal(err)
-				}
-				return encoded
-			}
-			if got, err := rules.Parse(
-				settings.FileName,
-				encode(example),
-				nil,
-			); err != nil ||
-				!reflect.DeepEqual(got, want) {
-				t.Errorf("%s %q reads differently: %v", name, lineEnd, err)
-			}
-			for _, before := range []string{example, strings.TrimSpace(example), example + "\n"} {
-				if got, err := textfile.Append(
-					encode(before),
-					addition,
-				); err != nil ||
-					!bytes.Equal(got, encode(example+"\n"+addition)) {
-					t.Errorf("%s %q: appended %q, %v", name, lineEnd, got, err)
-				}
-			}
+		if got, err := rules.Parse(settings.FileName, []byte(saved), nil); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s reads differently: %v", name, err)
+		}
+	}
+	for _, saved := range []string{utf16(unicode.LittleEndian, unicode.IgnoreBOM), "finish\xa0= true\n"} {
+		_, err := rules.Parse(settings.FileName, []byte(saved), nil)
+		if err == nil || !strings.Contains(err.Error(), "save it as UTF-8") {
+			t.Errorf("%.10q: got %v", saved, err)
 		}
 	}
 }

@@ -95,11 +95,27 @@ func TestActionsKeepTheWordsOfStoredReports(t *testing.T) {
 	}
 }
 
+func TestAShownPlanKeepsLargeNumbers(t *testing.T) {
+	const large = "123456789012345678901234567890"
+	p, err := ParseShown([]byte(`{"format_version":"1.2","variables":{"n":{"value":` + large + `}},
+		"resource_changes":[{"address":"t.a","change":{"actions":["update"],"before":1e999,"after":` + large + `}}]}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	after := p.Changes[0].After.Cty().AsBigFloat().Text('f', 0)
+	if after != large || string(p.Variables["n"]) != large {
+		t.Errorf("got %s and %s", after, p.Variables["n"])
+	}
+}
+
 func TestOtherFormatsAreRefusedWithoutQuotingThem(t *testing.T) {
 	if _, err := decode(protomsg.Message(nil).PlusInt(planFormat, knownFormat+1)); err == nil {
 		t.Error("read a newer format")
 	}
-	for _, text := range []string{`{}`, `{"format_version":"1","variables":"hunter2"}`, `hunter2`} {
+	for _, text := range []string{
+		`{}`, `{"format_version":"1","variables":"hunter2"}`, `hunter2`,
+		`{"format_version":"1","resource_changes":[{"address":"t.hunter2"}]}`,
+	} {
 		if _, err := ParseShown([]byte(text)); err == nil || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: %v", text, err)
 		}

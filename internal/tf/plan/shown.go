@@ -7,33 +7,22 @@ import (
 	"strings"
 	"time"
 
+	tfjson "github.com/hashicorp/terraform-json"
+
 	"github.com/steadyplan/steadyplan/internal/tf/untyped"
 )
 
-// shownPlan is the part of "show -json" that a Plan needs. Values stay encoded, since most are never looked at.
+// shownPlan is the part of "show -json" that a Plan needs. tfjson.Plan would also decode two copies of
+// the state, and round the numbers in the configuration.
 type shownPlan struct {
-	FormatVersion    string `json:"format_version"`
-	TerraformVersion string `json:"terraform_version"`
-	Timestamp        string
-	Variables        map[string]struct{ Value json.RawMessage }
-	ResourceChanges  []struct {
-		Address         string
-		PreviousAddress string `json:"previous_address"`
-		Deposed         string
-		ProviderName    string `json:"provider_name"`
-		ActionReason    string `json:"action_reason"`
-		Change          shownChange
-	} `json:"resource_changes"`
-	OutputChanges     map[string]shownChange     `json:"output_changes"`
-	ActionInvocations []struct{ Address string } `json:"action_invocations"`
+	FormatVersion     string `json:"format_version"`
+	TerraformVersion  string `json:"terraform_version"`
+	Timestamp         string
+	Variables         map[string]tfjson.PlanVariable
+	ResourceChanges   []tfjson.ResourceChange   `json:"resource_changes"`
+	OutputChanges     map[string]tfjson.Change  `json:"output_changes"`
+	ActionInvocations []tfjson.ActionInvocation `json:"action_invocations"`
 	Configuration     json.RawMessage
-}
-
-type shownChange struct {
-	Actions       []string
-	Before, After json.RawMessage
-	AfterUnknown  json.RawMessage `json:"after_unknown"`
-	Importing     *struct{ ID string }
 }
 
 var (
@@ -42,8 +31,10 @@ var (
 		"delete create": DeleteThenCreate, "create delete": CreateThenDelete,
 		"forget create": ForgetAndCreate, "create forget": ForgetAndCreate,
 	}
-	shownReasons = map[string]Reason{
-		"replace_because_tainted": Tainted, "replace_by_request": ByRequest, "replace_by_triggers": ByTriggers,
+	shownReasons = map[tfjson.ActionReason]Reason{
+		tfjson.ActionReasonReplaceBecauseTainted: Tainted,
+		tfjson.ActionReasonReplaceByRequest:      ByRequest,
+		tfjson.ActionReasonReplaceByTriggers:     ByTriggers,
 	}
 )
 
@@ -53,7 +44,9 @@ var errShown = errors.New("the engine's account of the plan is in a format that 
 // ParseShown reads the output of "show -json".
 func ParseShown(text []byte) (*Plan, error) {
 	var shown shownPlan
-	if json.NewDecoder(bytes.NewReader(text)).Decode(&shown) != nil || shown.FormatVersion == "" {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber() // a float64 would round large numbers
+	if decoder.Decode(&shown) != nil || shown.FormatVersion == "" {
 		return nil, errShown
 	}
 	p := &Plan{
@@ -63,16 +56,19 @@ func ParseShown(text []byte) (*Plan, error) {
 	}
 	p.Made, _ = time.Parse(time.RFC3339, shown.Timestamp) // older engines write none
 	for name, variable := range shown.Variables {
-		p.Variables[name] = variable.Value
+		p.Variables[name] = asJSON(variable.Value)
 	}
 	for _, resource := range shown.ResourceChanges {
+		if resource.Change == nil {
+			return nil, errShown
+		}
 		change := &Change{
-			Deposed:  resource.Deposed,
+			Deposed:  resource.DeposedKey,
 			Provider: resource.ProviderName,
-			Action:   resource.Change.action(),
+			Action:   shownAction(resource.Change.Actions),
 			Reason:   shownReasons[resource.ActionReason],
-			Before:   untyped.FromJSON(resource.Change.Before, nil),
-			After:    untyped.FromJSON(resource.Change.After, resource.Change.AfterUnknown),
+			Before:   untyped.FromJSON(asJSON(resource.Change.Before), nil),
+			After:    untyped.FromJSON(asJSON(resource.Change.After), asJSON(resource.Change.AfterUnknown)),
 		}
 		if importing := resource.Change.Importing; importing != nil {
 			change.Imports = true
@@ -83,7 +79,7 @@ func ParseShown(text []byte) (*Plan, error) {
 		}
 	}
 	for _, output := range shown.OutputChanges {
-		if output.action() != NoOp {
+		if shownAction(output.Actions) != NoOp {
 			p.ChangesOutputs = true
 		}
 	}
@@ -93,10 +89,20 @@ func ParseShown(text []byte) (*Plan, error) {
 	return p, nil
 }
 
-func (c shownChange) action() Action {
-	action, known := shownActions[strings.Join(c.Actions, " ")]
+func shownAction(actions tfjson.Actions) Action {
+	var words []string
+	for _, action := range actions {
+		words = append(words, string(action))
+	}
+	action, known := shownActions[strings.Join(words, " ")]
 	if !known {
 		return Other
 	}
 	return action
+}
+
+// asJSON encodes a decoded value again, which is how a Plan keeps it.
+func asJSON(decoded any) json.RawMessage {
+	text, _ := json.Marshal(decoded) // what came from JSON always encodes
+	return text
 }
