@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 	"sync"
 
@@ -56,18 +57,21 @@ type Resource struct {
 	// Provider is the source as written, or the implied hashicorp/NAME.
 	Provider string
 	Pos      Pos
+	// HasProvisioner says that the block has a provisioner, of any type and for any event.
+	HasProvisioner bool
 
 	declaration *Declaration
 }
 
 func resourceOf(s Site) Resource {
 	return Resource{
-		Address:     s.Address(),
-		Type:        s.Type,
-		Kind:        s.Kind,
-		Provider:    s.ProviderSource(),
-		Pos:         s.Pos,
-		declaration: s.Declaration,
+		Address:        s.Address(),
+		Type:           s.Type,
+		Kind:           s.Kind,
+		Provider:       s.ProviderSource(),
+		Pos:            s.Pos,
+		HasProvisioner: len(s.provisioners) > 0,
+		declaration:    s.Declaration,
 	}
 }
 
@@ -76,8 +80,8 @@ func (r Resource) Sets(argument attrpath.Path) bool {
 	return r.declaration != nil && syntax.Sets(r.declaration.Body, argument)
 }
 
-// sites yields every declaration under every root.
-func (c *Config) sites(yield func(Site) bool) {
+// Sites yields every declaration under every root. Use it with range.
+func (c *Config) Sites(yield func(Site) bool) {
 	for _, root := range c.roots {
 		for s := range root.Sites {
 			if !yield(s) {
@@ -91,7 +95,7 @@ func (c *Config) sites(yield func(Site) bool) {
 func (c *Config) index() {
 	c.byType = map[string][]Site{}
 	c.byAddress = map[string][]Site{}
-	for s := range c.sites {
+	for s := range c.Sites {
 		switch {
 		case s.Kind.IsResource():
 			address := s.Address()
@@ -110,7 +114,7 @@ func (c *Config) index() {
 
 func (c *Config) indexByFile() map[string][]Site {
 	byFile := map[string][]Site{}
-	for s := range c.sites {
+	for s := range c.Sites {
 		if s.Kind.IsResource() {
 			byFile[s.Pos.File] = append(byFile[s.Pos.File], s)
 		}
@@ -166,8 +170,8 @@ func (c *Config) Files() []string {
 
 // HasLocalExec reports whether an apply may run a local-exec provisioner.
 func (c *Config) HasLocalExec() bool {
-	for s := range c.sites {
-		if s.hasLocalExec {
+	for s := range c.Sites {
+		if slices.Contains(s.provisioners, "local-exec") {
 			return true
 		}
 	}

@@ -96,12 +96,14 @@ func (c *Contents) add(d *Declaration) {
 	}
 }
 
-// addCheck leaves the assertions out: one that is unknown only warns.
 func (c *Contents) addCheck(check *hclsyntax.Block) {
+	assertions := newDeclaration(Check, "check.", check)
+	assertions.addConditions(check.Body, "assert")
+	c.add(assertions)
 	for _, block := range check.Body.Blocks {
 		if block.Type == "data" && len(block.Labels) == 2 {
 			d := decodeResource(Data, "data.", block)
-			d.inCheck = true
+			d.InCheck = true
 			c.add(d)
 		}
 	}
@@ -110,15 +112,12 @@ func (c *Contents) addCheck(check *hclsyntax.Block) {
 // Declared returns the declaration of a symbol such as local.x, or nil.
 func (c *Contents) Declared(symbol string) *Declaration { return c.bySymbol[symbol] }
 
-// Mentioning lists the declarations that refer to a symbol anywhere, depends_on included. Checks are left out.
+// Mentioning lists the declarations that refer to a symbol anywhere, depends_on included.
 func (c *Contents) Mentioning(symbol string) []*Declaration { return c.mentioners()[symbol] }
 
 func (c *Contents) indexMentioners() map[string][]*Declaration {
 	index := map[string][]*Declaration{}
 	for _, d := range c.Declarations {
-		if d.inCheck {
-			continue
-		}
 		for _, symbol := range d.mentions() {
 			earlier := index[symbol]
 			if len(earlier) == 0 || earlier[len(earlier)-1] != d {

@@ -26,6 +26,9 @@ const (
 	Import
 	Action
 	TestRun // a run block of a test file
+	Check
+	// Provisioner declares nothing. It is the kind of a reader that is a provisioner or a connection block.
+	Provisioner
 )
 
 // IsResource is true of managed, data and ephemeral resources.
@@ -33,7 +36,7 @@ func (k Kind) IsResource() bool { return k == Managed || k == Data || k == Ephem
 
 // isReferable reports whether an expression can name such a declaration.
 func (k Kind) isReferable() bool {
-	return k.IsResource() || k == Output || k == Local || k == Variable || k == ModuleCall
+	return k.IsResource() || k == Output || k == Local || k == Variable || k == ModuleCall || k == Action
 }
 
 // Declaration is a top-level block, or one local value. The fields that its kind lacks are zero.
@@ -47,7 +50,7 @@ type Declaration struct {
 	Type string
 	Pos  Pos
 
-	// Body holds the arguments of a resource, a module call or a provider, without the language's own.
+	// Body holds the arguments of a resource, a module call, a provider or an action, without the language's own.
 	Body *hclsyntax.Body
 	// Value is that of a local or an output, or a variable's default.
 	Value syntax.Expression
@@ -59,25 +62,29 @@ type Declaration struct {
 	Gates []Gate
 	// ReplaceTriggers are the entries of replace_triggered_by.
 	ReplaceTriggers []syntax.Expression
-	// HasConditions says that a resource has a precondition or a postcondition.
-	HasConditions bool
+	// Provisioning holds the expressions of provisioner and connection blocks.
+	Provisioning []syntax.Expression
+	// Actions holds the symbols of the actions that a resource triggers.
+	Actions []string
+	// InCheck marks the data source of a check block.
+	InCheck bool
 	// PreventDestroy is also true where the setting is an expression.
 	PreventDestroy bool
+	// CreateBeforeDestroy is the block's own setting, and is also true where that is an expression.
+	CreateBeforeDestroy bool
 
 	lastLine int
 	// source is where a module call finds its module.
 	source string
 	// providerName is the local name of the provider.
 	providerName string
-	// inCheck marks the data source of a check block, which nothing outside can read.
-	inCheck bool
-	// hasLocalExec marks a resource with that provisioner.
-	hasLocalExec bool
+	// provisioners holds the types of a resource's provisioners.
+	provisioners []string
 	// These describe a variable.
 	ephemeral, sensitive, typed bool
 	description                 string
 	dependsOn                   []syntax.Expression
-	// ordering holds the expressions that only make the declaration wait: conditions and provisioners.
+	// ordering holds the expressions that only make the declaration wait, such as the messages of conditions.
 	ordering []syntax.Expression
 	// ignored holds the entries of ignore_changes.
 	ignored []attrpath.Path
@@ -103,8 +110,11 @@ const (
 	// GateProvider is the configuration of a provider, or the choice among OpenTofu's instances of one.
 	GateProvider       GateKind = "provider"
 	GatePreventDestroy GateKind = "prevent_destroy"
-	// GateCondition is that of an action trigger.
+	// GateCondition is a precondition, a postcondition, a variable's validation, or a check's assertion or data
+	// source. The engine accepts an unknown there, but puts the check off until the apply has begun.
 	GateCondition GateKind = "condition"
+	// GateAction is an action's argument, count or for_each, or what decides whether a trigger invokes it.
+	GateAction GateKind = "action"
 	// GateAssert is a test's assertion on a plan.
 	GateAssert GateKind = "assert"
 	// GateUnreadable stands for whatever gates there are in a module that could not be read.
@@ -115,8 +125,11 @@ const (
 func (d *Declaration) IsRepeated() bool { return d.Count != nil || d.ForEach != nil }
 
 // IsDeferrable is true of what is read during the plan if it can be, and else during the apply.
-func (d *Declaration) IsDeferrable() bool {
-	return (d.Kind == Data || d.Kind == Ephemeral) && !d.inCheck
+func (d *Declaration) IsDeferrable() bool { return d.Kind == Data || d.Kind == Ephemeral }
+
+// HasGate reports whether the declaration has a gate of this kind.
+func (d *Declaration) HasGate(kind GateKind) bool {
+	return slices.ContainsFunc(d.Gates, func(gate Gate) bool { return gate.Kind == kind })
 }
 
 // Ignores reports whether ignore_changes surely covers the argument.
@@ -141,7 +154,7 @@ func (d *Declaration) dependsOnSymbols() []string {
 
 // mentions lists the symbols that the declaration refers to, some of them more than once.
 func (d *Declaration) mentions() []string {
-	exprs := slices.Concat(d.dependsOn, d.ReplaceTriggers, d.ordering)
+	exprs := slices.Concat(d.dependsOn, d.ReplaceTriggers, d.Provisioning, d.ordering)
 	for _, gate := range d.Gates {
 		exprs = append(exprs, gate.Expr)
 	}
@@ -152,5 +165,5 @@ func (d *Declaration) mentions() []string {
 		exprs = append(exprs, d.Value)
 	}
 	// Old configurations quote the entries of depends_on, which hides them from SymbolsIn.
-	return append(syntax.SymbolsIn(exprs...), d.dependsOnSymbols()...)
+	return slices.Concat(syntax.SymbolsIn(exprs...), d.dependsOnSymbols(), d.Actions)
 }

@@ -44,8 +44,8 @@ func decodeResource(kind Kind, prefix string, block *hclsyntax.Block) *Declarati
 	d.addGates(GateProvider, computedKeys(provider)...)
 	if kind == Managed {
 		for _, inner := range slices.Concat(takeBlocks(d.Body, "provisioner"), takeBlocks(d.Body, "connection")) {
-			d.hasLocalExec = d.hasLocalExec || slices.Contains(inner.Labels, "local-exec")
-			d.ordering = append(d.ordering, syntax.ExpressionsIn(inner.Body)...)
+			d.provisioners = append(d.provisioners, inner.Labels...)
+			d.Provisioning = append(d.Provisioning, syntax.ExpressionsIn(inner.Body)...)
 		}
 	}
 	d.takeMetaArguments(d.Body)
@@ -83,9 +83,7 @@ func decodeVariable(block *hclsyntax.Block) *Declaration {
 			d.Constraint = constraint
 		}
 	}
-	for _, validation := range block.Body.Blocks {
-		d.ordering = append(d.ordering, syntax.ExpressionsIn(validation.Body)...)
-	}
+	d.addConditions(block.Body, "validation")
 	return d
 }
 
@@ -103,14 +101,20 @@ func decodeOutput(block *hclsyntax.Block) *Declaration {
 	d := newDeclaration(Output, outputPrefix, block)
 	d.Value = takeArgument(block.Body, "value")
 	d.dependsOn = syntax.ListItems(takeArgument(block.Body, "depends_on"))
-	d.ordering = syntax.ExpressionsIn(block.Body)
+	d.addConditions(block.Body, "precondition")
 	return d
 }
 
 func decodeAction(block *hclsyntax.Block) *Declaration {
 	d := newDeclaration(Action, "action.", block)
-	d.providerName = providerNameOf(block.Labels[0], syntax.Argument(block.Body, "provider"))
-	d.takeMetaArguments(block.Body)
+	d.Body = block.Body
+	provider := takeArgument(d.Body, "provider")
+	d.providerName = providerNameOf(block.Labels[0], provider)
+	d.takeMetaArguments(d.Body)
+	for i := range d.Gates {
+		d.Gates[i].Kind = GateAction
+	}
+	d.addGates(GateProvider, computedKeys(provider)...)
 	return d
 }
 
@@ -151,6 +155,14 @@ func (d *Declaration) addGates(kind GateKind, exprs ...syntax.Expression) {
 	}
 }
 
+// addConditions makes a gate of the condition in each block of one type.
+func (d *Declaration) addConditions(body *hclsyntax.Body, blockType string) {
+	for _, block := range syntax.Blocks(body, blockType) {
+		d.addGates(GateCondition, takeArgument(block.Body, "condition"))
+		d.ordering = append(d.ordering, syntax.ExpressionsIn(block.Body)...)
+	}
+}
+
 // takeMetaArguments reads what resources, module calls and actions have in common.
 func (d *Declaration) takeMetaArguments(body *hclsyntax.Body) {
 	d.Count = takeArgument(body, "count")
@@ -174,13 +186,21 @@ func (d *Declaration) readLifecycle(body *hclsyntax.Body) {
 	d.PreventDestroy = syntax.MayBeTrue(preventDestroy)
 	d.ReplaceTriggers = syntax.ListItems(syntax.Argument(body, "replace_triggered_by"))
 	d.ignored = append(d.ignored, ignoredPaths(syntax.Argument(body, "ignore_changes"))...)
-	for _, block := range body.Blocks {
-		if block.Type == "action_trigger" {
-			d.addGates(GateCondition, syntax.Argument(block.Body, "condition"))
-			continue
+	d.CreateBeforeDestroy = syntax.MayBeTrue(syntax.Argument(body, "create_before_destroy"))
+	d.addConditions(body, "precondition")
+	d.addConditions(body, "postcondition")
+	for _, trigger := range syntax.Blocks(body, "action_trigger") {
+		d.readActionTrigger(trigger.Body)
+	}
+}
+
+func (d *Declaration) readActionTrigger(body *hclsyntax.Body) {
+	d.addGates(GateAction, syntax.Argument(body, "condition"))
+	for _, action := range syntax.ListItems(syntax.Argument(body, "actions")) {
+		d.addGates(GateAction, computedKeys(action)...)
+		if reference := syntax.Reference(action); len(reference) >= 3 {
+			d.Actions = append(d.Actions, reference[:3].String()) // action.TYPE.NAME
 		}
-		d.HasConditions = true
-		d.ordering = append(d.ordering, syntax.ExpressionsIn(block.Body)...)
 	}
 }
 

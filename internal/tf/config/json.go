@@ -23,23 +23,26 @@ var jsonBlocks = map[string]map[string]int{
 	"ephemeral":  {"lifecycle": 0},
 	"module":     {"lifecycle": 0},
 	"lifecycle":  {"precondition": 0, "postcondition": 0, "action_trigger": 0},
-	"check":      {"data": 2},
+	"check":      {"data": 2, "assert": 0},
+	"variable":   {"validation": 0},
+	"output":     {"precondition": 0},
 	"terraform":  {"required_providers": 0},
 	"dynamic":    {"content": 0},
 }
 
 // jsonBare gives the arguments whose strings are expressions, not templates.
 var jsonBare = map[string][]string{
-	"resource":  {"depends_on", "provider"},
-	"data":      {"depends_on", "provider"},
-	"ephemeral": {"depends_on", "provider"},
-	"action":    {"provider"},
-	"module":    {"depends_on", "providers"},
-	"output":    {"depends_on"},
-	"import":    {"to", "provider"},
-	"variable":  {"type"},
-	"lifecycle": {"ignore_changes", "replace_triggered_by"},
-	"dynamic":   {"iterator"},
+	"resource":       {"depends_on", "provider"},
+	"data":           {"depends_on", "provider"},
+	"ephemeral":      {"depends_on", "provider"},
+	"action":         {"provider"},
+	"module":         {"depends_on", "providers"},
+	"output":         {"depends_on"},
+	"import":         {"to", "provider"},
+	"variable":       {"type"},
+	"lifecycle":      {"ignore_changes", "replace_triggered_by"},
+	"action_trigger": {"actions"},
+	"dynamic":        {"iterator"},
 }
 
 // The place of a body is the type of its block, or one of these.

@@ -11,6 +11,10 @@ import (
 	"github.com/steadyplan/steadyplan/internal/tf/config/syntax"
 )
 
+// blocksOfConditions nest nothing but conditions. Those of the base and of the override both count, so that none is
+// missed whichever the engine keeps.
+var blocksOfConditions = []string{"variable", "output", "check"}
+
 // applyOverrides merges the blocks of override files into those they name.
 // Locals and terraform blocks are only put last: they are read name by name,
 // and the last of a name wins.
@@ -26,6 +30,10 @@ func applyOverrides(blocks, overrides hclsyntax.Blocks) hclsyntax.Blocks {
 		name := overrideName(override)
 		base := byName[name]
 		if base != nil && len(override.Labels) > 0 {
+			if slices.Contains(blocksOfConditions, base.Type) {
+				base.Body.Blocks = append(base.Body.Blocks, override.Body.Blocks...)
+				override.Body.Blocks = nil
+			}
 			overrideBody(base.Body, override.Body)
 			continue
 		}

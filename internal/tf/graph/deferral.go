@@ -1,12 +1,6 @@
 package graph
 
-import (
-	"slices"
-
-	"github.com/steadyplan/steadyplan/internal/tf/addr"
-	"github.com/steadyplan/steadyplan/internal/tf/config"
-	"github.com/steadyplan/steadyplan/internal/tf/config/syntax"
-)
+import "github.com/steadyplan/steadyplan/internal/tf/config"
 
 // The engine puts off reading a data source, even one whose arguments are all
 // known, while a managed resource has a change and
@@ -66,58 +60,20 @@ func (s *spread) markDependent(at config.Site) {
 		return
 	}
 	s.dependent[at] = true
-	if at.IsDeferrable() && at.HasConditions {
+	if at.IsDeferrable() && at.HasGate(config.GateCondition) {
 		s.deferRead(at)
-	}
-	if at.Kind == config.Provider {
-		s.markResourcesOf(at)
-	}
-	if !at.In.IsRoot() {
-		s.markDependent(at.In.Call)
 	}
 	for _, d := range at.In.Mentioning(at.Symbol) {
 		user := at.In.Site(d)
-		if user.Kind == config.ModuleCall {
-			s.markDependentInside(user, at.Symbol)
-		}
-		if user.IsDeferrable() && user.DependsOn(at.Symbol) && !at.Kind.IsResource() {
+		switch {
+		case !user.DependsOn(at.Symbol):
+		case user.Kind == config.ModuleCall:
+			s.deferReadsIn(user.Called())
+		case user.IsDeferrable() && !at.Kind.IsResource():
 			s.deferRead(user)
 		}
-		s.markDependent(user)
+	}
+	for _, next := range s.graph.dependents(at) {
+		s.markDependent(next)
 	}
 }
-
-// markDependentInside follows a symbol that a module call mentions into the module.
-func (s *spread) markDependentInside(call config.Site, symbol string) {
-	child := call.Called()
-	mentionedIn := func(expr syntax.Expression) bool { return slices.Contains(syntax.SymbolsIn(expr), symbol) }
-	waits := call.DependsOn(symbol)
-	if waits {
-		s.deferReadsIn(child)
-	}
-	decidesInstances := slices.ContainsFunc(call.Gates, func(gate config.Gate) bool { return mentionedIn(gate.Expr) })
-	if waits || decidesInstances {
-		for at := range child.Sites {
-			s.markDependent(at)
-		}
-	}
-	for _, input := range syntax.Arguments(call.Body) {
-		variable, declared := child.Variable(input.Name)
-		if declared && mentionedIn(input.Expr) {
-			s.markDependent(variable)
-		}
-	}
-}
-
-// markResourcesOf marks what a provider block may serve. It does not tell one configuration of a provider from another.
-func (s *spread) markResourcesOf(provider config.Site) {
-	name := providerType(provider)
-	for at := range provider.In.Sites {
-		if at.Kind.IsResource() && providerType(at) == name {
-			s.markDependent(at)
-		}
-	}
-}
-
-// providerType is the last part of a provider's source, which every spelling of it shares.
-func providerType(at config.Site) string { return addr.ProviderOf(at.ProviderSource()).Type }

@@ -20,6 +20,8 @@ type Graph struct {
 
 	reaches memo[reachKey, Reach]
 	sources memo[sourcesKey, []Source]
+	// createdFirst is computed when first asked for.
+	createdFirst func() map[config.Site]bool
 }
 
 // Load reads a configuration, as config.Load does.
@@ -28,7 +30,9 @@ func Load(options config.Options) (*Graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Graph{Config: loaded}, nil
+	g := &Graph{Config: loaded}
+	g.createdFirst = sync.OnceValue(g.findCreatedFirst)
+	return g, nil
 }
 
 // memo computes each key's value once, however many ask at the same time.

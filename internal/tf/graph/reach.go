@@ -37,8 +37,9 @@ type Reader struct {
 	// Address has no instance keys: module.m.local_file.x, data.t.n, output.o.
 	// Only the root module's outputs are readers.
 	Address string
-	Kind    config.Kind
-	Type    string
+	// Kind is config.Provisioner for a resource's provisioner or connection block, which no plan depends on.
+	Kind config.Kind
+	Type string
 	// Argument is where in the reader the value lands. It is replace_triggered_by
 	// for a resource that is replaced by that setting, and depends_on for a data
 	// source that is deferred without reading the value.
@@ -65,7 +66,7 @@ func (g *Graph) Reach(w Widening) Reach {
 }
 
 func (g *Graph) reach(w Widening) Reach {
-	s := newSpread(w.OldEngine)
+	s := newSpread(g, w.OldEngine)
 	for _, module := range g.Unreadable() {
 		// The widened resource itself may be in there.
 		if w.Address == "" || strings.HasPrefix(w.Address, module.Prefix) {

@@ -163,14 +163,6 @@ func TestReach(t *testing.T) {
 			config:  `resource "r" "x" {; dynamic "b" {; for_each = o.one.cert; content { c = b.value }; }; }`,
 			readers: "r.x b",
 		},
-		{
-			name: "what only checks or runs commands",
-			config: `resource "r" "x" {; provisioner "local-exec" { command = o.one.cert }
-				connection { host = o.one.cert }
-				lifecycle {; prevent_destroy = true; precondition { condition = o.one.cert != "" }; }; }
-				check "c" {; data "d" "x" { a = o.one.cert }; assert { condition = o.one.cert != "" }; }
-				variable "v" {; validation { condition = o.one.cert != "" }; }`,
-		},
 		{name: "import id", config: `import {; to = r.x; id = o.one.cert; }`, blockers: "import r.x"},
 		{
 			name:     "import key",
@@ -197,7 +189,7 @@ func TestReach(t *testing.T) {
 			name: "action",
 			config: `action "a" "x" { count = o.one.cert }
 				resource "r" "x" {; lifecycle {; action_trigger { condition = o.one.cert != "" }; }; }`,
-			blockers: "condition r.x, count action.a.x",
+			blockers: "action action.a.x, action r.x",
 		},
 
 		{

@@ -39,6 +39,13 @@ type Source struct {
 	Pos config.Pos
 }
 
+// MayMean reports whether this reference, followed from reader, can be to an instance. An address without a key
+// stands for every instance.
+func (s Source) MayMean(reader, instance addr.Resource) bool {
+	otherKey := s.Key != "" && instance.Key != addr.NoKey && !addr.Key(s.Key).Selects(instance.Key)
+	return !otherKey && !reader.Module.IsSiblingOf(instance.Module) && s.Address == instance.Block().String()
+}
+
 type sourcesKey struct{ address, argument string }
 
 // Sources lists what an argument's value is made from, nearest first. The

@@ -12,6 +12,7 @@ import (
 // spread is one query for a widening's reach. It evaluates a declaration again whenever a symbol that it mentions
 // gains unknown parts, until nothing does.
 type spread struct {
+	graph     *Graph
 	oldEngine bool
 	// symbols holds the unknown parts of each module's symbols, and outputs those of its outputs, by name.
 	symbols, outputs maskTables
@@ -33,15 +34,10 @@ type spread struct {
 	result Reach
 	// readers and blockers keep the result free of repeats.
 	readers  map[readerKey]bool
-	blockers map[blockerKey]bool
+	blockers map[Blocker]bool
 }
 
 type readerKey struct{ address, argument string }
-
-type blockerKey struct {
-	address string
-	kind    config.GateKind
-}
 
 // maskTables holds masks by module and name. What it lacks is known.
 type maskTables map[*config.Module]map[string]*partial.Mask
@@ -59,8 +55,9 @@ func (t maskTables) grow(module *config.Module, name string, more *partial.Mask)
 	return true
 }
 
-func newSpread(oldEngine bool) *spread {
+func newSpread(g *Graph, oldEngine bool) *spread {
 	return &spread{
+		graph:     g,
 		oldEngine: oldEngine,
 		symbols:   maskTables{},
 		outputs:   maskTables{},
@@ -70,7 +67,7 @@ func newSpread(oldEngine bool) *spread {
 		deferred:  map[config.Site]bool{},
 		dependent: map[config.Site]bool{},
 		readers:   map[readerKey]bool{},
-		blockers:  map[blockerKey]bool{},
+		blockers:  map[Blocker]bool{},
 	}
 }
 
@@ -114,19 +111,55 @@ func (s *spread) makeUnknown(at config.Site, instance *partial.Mask) {
 	for _, d := range at.In.Mentioning(at.Symbol) {
 		s.enqueue(at.In.Site(d))
 	}
+	if at.Kind.IsResource() {
+		s.evaluateSelf(at, instance)
+	}
 }
 
-// evaluate works out what the unknowns so far do to one declaration.
-func (s *spread) evaluate(at config.Site) {
+// evaluator is for the expressions of one declaration.
+func (s *spread) evaluator(at config.Site) partial.Evaluator {
 	v := partial.Evaluator{Symbols: s.symbols[at.In], OldEngine: s.oldEngine}
 	if at.ForEach != nil {
 		v = v.With("each", v.Eval(at.ForEach).Entry())
 	}
+	return v
+}
+
+// evaluateSelf looks at what can read a resource without naming it: its own conditions and provisioners, and the
+// actions that it triggers.
+func (s *spread) evaluateSelf(at config.Site, instance *partial.Mask) {
+	s.evaluateGates(at, s.evaluator(at).With("self", instance))
+	for _, symbol := range at.Actions {
+		if action, declared := at.In.Lookup(symbol); declared {
+			s.blockOnArguments(action, s.evaluator(action).With("caller", instance), config.GateAction)
+		}
+	}
+}
+
+func (s *spread) evaluateGates(at config.Site, v partial.Evaluator) {
 	for _, gate := range at.Gates {
-		if breaks(gate.Kind, v.Eval(gate.Expr)) {
+		value := v.Eval(gate.Expr)
+		if value != nil && (gate.Expr != at.ForEach || value.KeysUnknown()) {
 			s.addBlocker(at, gate.Kind, config.PosOf(gate.Expr.Range()))
 		}
 	}
+	for _, expr := range at.Provisioning {
+		if v.Eval(expr) != nil {
+			s.addReader(at, config.Provisioner, argumentNamed("provisioner", config.PosOf(expr.Range())))
+		}
+	}
+}
+
+func (s *spread) blockOnArguments(at config.Site, v partial.Evaluator, kind config.GateKind) {
+	if _, unknowns := replan(at, v); len(unknowns) > 0 {
+		s.addBlocker(at, kind, unknowns[0].pos)
+	}
+}
+
+// evaluate works out what the unknowns so far do to one declaration.
+func (s *spread) evaluate(at config.Site) {
+	v := s.evaluator(at)
+	s.evaluateGates(at, v)
 	switch at.Kind {
 	case config.Local:
 		s.makeUnknown(at, v.Eval(at.Value))
@@ -137,25 +170,17 @@ func (s *spread) evaluate(at config.Site) {
 	case config.Managed, config.Data, config.Ephemeral:
 		s.evaluateResource(at, v)
 	case config.Provider:
-		if _, unknowns := replan(at, v); len(unknowns) > 0 {
-			s.addBlocker(at, config.GateProvider, unknowns[0].pos)
-		}
+		s.blockOnArguments(at, v, config.GateProvider)
+	case config.Action:
+		s.blockOnArguments(at, v, config.GateAction)
 	}
-}
-
-// breaks reports whether the engine would refuse a value with these unknown parts at a gate.
-func breaks(gate config.GateKind, value *partial.Mask) bool {
-	if gate == config.GateForEach {
-		return value.KeysUnknown()
-	}
-	return value != nil
 }
 
 func (s *spread) evaluateOutput(at config.Site, value *partial.Mask) {
 	switch {
 	case value == nil:
 	case at.In.IsRoot():
-		s.addReader(at, argumentNamed("value", config.PosOf(at.Value.Range())))
+		s.addReader(at, at.Kind, argumentNamed("value", config.PosOf(at.Value.Range())))
 		s.makeUnknown(at, value) // tests can read it
 	case s.outputs.grow(at.In, at.Name, value):
 		s.enqueue(at.In.Call)
@@ -183,13 +208,13 @@ func (s *spread) evaluateResource(at config.Site, v partial.Evaluator) {
 	}
 	changes := false
 	for _, argument := range unknowns {
-		s.addReader(at, argument)
+		s.addReader(at, at.Kind, argument)
 		// An ignored argument is still read on create, but then there is a change anyway.
 		changes = changes || !at.Ignores(argument.path)
 	}
 	for _, trigger := range at.ReplaceTriggers {
 		if s.fires(at, v, trigger) {
-			s.addReader(at, argumentNamed("replace_triggered_by", config.PosOf(trigger.Range())))
+			s.addReader(at, at.Kind, argumentNamed("replace_triggered_by", config.PosOf(trigger.Range())))
 			changes = true
 		}
 	}
@@ -201,6 +226,9 @@ func (s *spread) evaluateResource(at config.Site, v partial.Evaluator) {
 		s.makeUnknown(at, partial.Unknown)
 	case at.Kind == config.Data:
 		s.makeUnknown(at, value)
+		if at.InCheck {
+			s.addBlocker(at, config.GateCondition, at.Pos) // a read that fails is a check that fails
+		}
 	case s.direct:
 		s.held = append(s.held, at)
 	default:
@@ -230,7 +258,7 @@ func namesWhole(target config.Site, rest attrpath.Path) bool {
 	return len(rest) == 0 || (len(rest) == 1 && target.IsRepeated())
 }
 
-func (s *spread) addReader(at config.Site, argument unknownArgument) {
+func (s *spread) addReader(at config.Site, kind config.Kind, argument unknownArgument) {
 	key := readerKey{at.Address(), argument.path.String()}
 	if s.readers[key] {
 		return
@@ -238,7 +266,7 @@ func (s *spread) addReader(at config.Site, argument unknownArgument) {
 	s.readers[key] = true
 	s.result.Readers = append(s.result.Readers, Reader{
 		Address:  key.address,
-		Kind:     at.Kind,
+		Kind:     kind,
 		Type:     at.Type,
 		Argument: argument.path,
 		Direct:   s.direct,
@@ -247,12 +275,11 @@ func (s *spread) addReader(at config.Site, argument unknownArgument) {
 }
 
 func (s *spread) addBlocker(at config.Site, kind config.GateKind, pos config.Pos) {
-	key := blockerKey{at.Address(), kind}
-	if s.blockers[key] {
-		return
+	blocker := Blocker{Address: at.Address(), What: kind, Pos: pos}
+	if !s.blockers[blocker] {
+		s.blockers[blocker] = true
+		s.result.Blockers = append(s.result.Blockers, blocker)
 	}
-	s.blockers[key] = true
-	s.result.Blockers = append(s.result.Blockers, Blocker{Address: key.address, What: kind, Pos: pos})
 }
 
 // blockOnUnreadable blames the block that calls the module.
