@@ -107,7 +107,7 @@ func (b Bundle) Installed() string {
 		text += "\nA plugin cache is on. Turn it off for a new checkout's first init, which would otherwise\n" +
 			"take the official package from the cache, or put the bundle there for other projects.\n"
 	}
-	return text
+	return text + b.adviseOnFileReaders()
 }
 
 // Uninstalled says what Uninstall did.

@@ -77,3 +77,17 @@ func TestBundleWithholdsWhatAnotherResourceReads(t *testing.T) {
 	w.Write(".steadyplan.hcl", `replace_readers = ["terraform_data"]`)
 	w.Plain("apply", "-auto-approve").OK().Says(widenedWarning)
 }
+
+func TestBundleGivesTheSettingThatAFileNeeds(t *testing.T) {
+	t.Parallel()
+	const setting = `replace_readers = ["local_file"]`
+	w := testkit.NewWorkspace(t, testkit.Case(t, "upstream/rke-client-cert"))
+	w.Init()
+	w.Plain("apply", "-auto-approve").OK()
+	w.Guarded("bundle", "-install", "rancher/rke").OK().Says("local_file.client_cert").Says(setting)
+	w.Plain("plan", "-var", "step=2").OK().Says("could replace local_file.")
+
+	w.Write(".steadyplan.hcl", setting)
+	wantUnsaid(t, w.Guarded("bundle", "-install", "rancher/rke").OK(), "replace_readers")
+	w.Plain("apply", "-auto-approve", "-var", "step=2").OK()
+}

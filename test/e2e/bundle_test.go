@@ -84,6 +84,9 @@ func TestBundleCases(t *testing.T) {
 	}, checkBundledCase)
 }
 
+// filesMayBeReplaced lets a bundle, which cannot rehearse, repair the values that the cases' files read.
+const filesMayBeReplaced = `replace_readers = ["local_file", "local_sensitive_file"]`
+
 func checkBundledCase(t *testing.T, c caseSpec) {
 	var steps switchover
 	// The guard is off but for this tool, so that Plain is the official provider.
@@ -95,7 +98,7 @@ func checkBundledCase(t *testing.T, c caseSpec) {
 			steps = switchToBundle(t, w)
 		}
 		return result
-	}, "")
+	}, filesMayBeReplaced)
 	run.checkPlan()
 	run.applyOnce().OK()
 	steps.switchBack()

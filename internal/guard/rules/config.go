@@ -14,7 +14,7 @@ type Config struct {
 
 	rules     []Rule
 	tolerates []Entry
-	harmless  []Harmless
+	files     []fileResources
 }
 
 // Load is settings.Load, with the file's blocks read and the built-in packs added.
@@ -49,7 +49,7 @@ func newConfig(file *settings.File) (*Config, error) {
 		Settings:  file.Settings,
 		rules:     slices.Concat(parsed.rules, builtin.rules),
 		tolerates: parsed.tolerates,
-		harmless:  slices.Clone(builtin.harmless),
+		files:     slices.Clone(builtin.files),
 	}
 	if err := config.disable(file.Disabled); err != nil {
 		return nil, err

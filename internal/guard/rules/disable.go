@@ -26,8 +26,8 @@ func (c *Config) disable(list []settings.Disabled) error {
 	for i, tolerate := range c.tolerates {
 		c.tolerates[i].Off = cmp.Or(tolerate.Off, off.entry(tolerate))
 	}
-	for i, harmless := range c.harmless {
-		c.harmless[i].Off = off.pack(harmless.Pack, c.Settings)
+	for i, files := range c.files {
+		c.files[i].off = off.pack(files.pack, c.Settings) != ""
 	}
 	return nil
 }
@@ -43,8 +43,8 @@ func (c *Config) disableableNames() []string {
 	for _, tolerate := range c.tolerates {
 		names = append(names, tolerate.Name)
 	}
-	for _, harmless := range c.harmless {
-		names = append(names, harmless.Pack)
+	for _, files := range c.files {
+		names = append(names, files.pack)
 	}
 	return names
 }

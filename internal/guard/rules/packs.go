@@ -40,7 +40,7 @@ func (d *document) addPack(file string) error {
 	}
 	r := newReader()
 	// Only the user can accept a result that is not what they asked for, so no pack tolerates.
-	_, blocks := r.Contents(body, nil, []string{settings.RuleBlock, blockHarmless})
+	_, blocks := r.Contents(body, nil, []string{settings.RuleBlock, filesBlock})
 	parsed, err := r.document(blocks)
 	if err != nil {
 		return err
@@ -52,9 +52,9 @@ func (d *document) addPack(file string) error {
 		rule.Origin = "built-in pack " + pack
 		d.rules = append(d.rules, rule)
 	}
-	for _, harmless := range parsed.harmless {
-		harmless.Pack = pack
-		d.harmless = append(d.harmless, harmless)
+	for _, list := range parsed.files {
+		list.pack = pack
+		d.files = append(d.files, list)
 	}
 	return nil
 }

@@ -7,13 +7,13 @@ import (
 	"github.com/steadyplan/steadyplan/internal/settings/syntax"
 )
 
-const blockHarmless = "harmless_to_replace"
+const filesBlock = "file_resources"
 
 // A document is the blocks of one file.
 type document struct {
 	rules     []Rule
 	tolerates []Entry
-	harmless  []Harmless
+	files     []fileResources
 }
 
 // A reader reads the blocks of one file.
@@ -33,8 +33,8 @@ func (r *reader) document(blocks []*hclsyntax.Block) (document, error) {
 			doc.rules = append(doc.rules, r.rule(block))
 		case settings.TolerateBlock:
 			doc.tolerates = append(doc.tolerates, r.tolerate(block))
-		case blockHarmless:
-			doc.harmless = append(doc.harmless, r.harmless(block))
+		case filesBlock:
+			doc.files = append(doc.files, r.fileResources(block))
 		}
 	}
 	return doc, r.Err()

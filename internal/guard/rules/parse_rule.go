@@ -173,8 +173,8 @@ func (r *reader) path(w syntax.Word) attrpath.Path {
 	return path
 }
 
-func (r *reader) harmless(block *hclsyntax.Block) Harmless {
-	var list Harmless
+func (r *reader) fileResources(block *hclsyntax.Block) fileResources {
+	var list fileResources
 	arguments, _ := r.Contents(block.Body, []string{"provider", "resource"}, nil)
 	for _, a := range arguments {
 		if a.Name == "provider" {

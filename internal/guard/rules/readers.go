@@ -2,26 +2,24 @@ package rules
 
 import "slices"
 
-// Harmless lists resource types that a built-in pack knows to be harmless to replace.
-type Harmless struct {
-	// Pack is the name by which the list is switched off.
-	Pack string
+// fileResources lists the resource types of one pack that stand for a file.
+type fileResources struct {
 	Scope
-	// Off names the switch that turns the list off, and is empty if none does.
-	Off string
+	pack string
+	off  bool
 }
 
 // MayReplaceReader reports whether a resource of this type may be replaced for no other reason
-// than that it reads a value that steadyplan made unknown. The setting replace_readers or a
-// built-in pack has to list the type.
-func (c *Config) MayReplaceReader(providerSource, resourceType string) bool {
-	if matchesAnyType(c.Settings.ReplaceReaders, resourceType) {
-		return true
-	}
-	return slices.ContainsFunc(c.harmless, func(list Harmless) bool {
-		return list.Off == "" && list.matches(providerSource, resourceType)
-	})
+// than that it reads a value that steadyplan made unknown. Only the setting replace_readers allows
+// that, and it names types without their provider.
+func (c *Config) MayReplaceReader(_, resourceType string) bool {
+	return matchesAnyType(c.Settings.ReplaceReaders, resourceType)
 }
 
-// HarmlessToReplace returns the built-in packs' lists, those switched off too.
-func (c *Config) HarmlessToReplace() []Harmless { return slices.Clone(c.harmless) }
+// IsFile reports whether a pack says that resources of this type stand for a file. It is for advice
+// alone, and allows nothing.
+func (c *Config) IsFile(providerSource, resourceType string) bool {
+	return slices.ContainsFunc(c.files, func(list fileResources) bool {
+		return !list.off && list.matches(providerSource, resourceType)
+	})
+}

@@ -1,7 +1,8 @@
-# These types have no update: any new content replaces the file. Replacing one
-# only writes it again, so a widening may lead to that.
+# These types have no update: any new content replaces the file. That deletes it
+# and runs its provisioners again, so only the user can allow it. They are listed
+# here so that "steadyplan bundle" can point to the setting.
 
-harmless_to_replace {
+file_resources {
   provider = "hashicorp/local"
   resource = ["local_file", "local_sensitive_file"]
 }
