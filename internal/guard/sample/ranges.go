@@ -29,7 +29,7 @@ var (
 var (
 	// inclusive matches the words of a bound that is itself allowed.
 	inclusive = regexp.MustCompile(`(?i)^(?:at |m[ia][nx]|no|cannot|n't|up|exceed)|equal|=`)
-	// denied matches the text before a bound that turns its meaning round.
+	// denied matches the text before a bound that reverses its meaning.
 	denied = regexp.MustCompile(`(?i)(?:not|no|n't)(?: be)? $`)
 	// ofText matches a message whose range is that of a string's length.
 	ofText = regexp.MustCompile(`(?i)\blength\b|\d\)?[ -](?:characters?|chars|digits?|bytes)\b`)

@@ -5,7 +5,6 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/tf/values"
 )
 
@@ -32,15 +31,11 @@ func (s *Series) tryBackwards(ctx context.Context, refusedConfig cty.Value) {
 	if !ok {
 		return
 	}
-	request, err := q.withConfig(prior, config)
+	request, err := s.resource.Request(s.resource.Encode(prior), s.resource.Encode(config))
 	if err != nil {
 		return
 	}
-	encodedPrior, err := provider.Encode(prior, q.Block.Type())
-	if err != nil {
-		return
-	}
-	s.plan(ctx, request.WithPrior(encodedPrior), prior)
+	s.plan(ctx, request, prior)
 }
 
 // copyInto returns target with the value that source has at path, if target has such a place. A

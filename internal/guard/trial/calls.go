@@ -7,8 +7,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/steadyplan/steadyplan/internal/plugin/dryrun"
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
-	"github.com/steadyplan/steadyplan/internal/tf/contract"
 	"github.com/steadyplan/steadyplan/internal/tf/values"
 )
 
@@ -40,16 +40,17 @@ func (s *Series) try(ctx context.Context, config cty.Value) reply {
 }
 
 func (s *Series) validateAndPlan(ctx context.Context, config cty.Value) reply {
-	request, err := s.question.withConfig(s.question.Prior, config)
+	prior := dryrun.Input{Value: s.question.Prior, Encoded: s.question.Request.Prior()}
+	request, err := s.resource.Request(prior, s.resource.Encode(config))
 	if err != nil {
 		return reply{}
 	}
-	var diagnostics provider.Diagnostics
+	var objections provider.Diagnostics
 	ok := s.call(ctx, func(ctx context.Context) (err error) {
-		diagnostics, err = s.asker.provider.Validate(ctx, s.question.Type, request.Config())
+		objections, err = s.resource.Validate(ctx, s.asker.provider, request.Config())
 		return err
 	})
-	objections := slices.DeleteFunc(errorsOf(diagnostics), s.question.isAboutPriorValue)
+	objections = slices.DeleteFunc(objections, s.question.isAboutPriorValue)
 	if !ok || len(objections) > 0 {
 		return reply{objections: objections}
 	}
@@ -58,29 +59,23 @@ func (s *Series) validateAndPlan(ctx context.Context, config cty.Value) reply {
 
 // plan makes one plan call, and adds its answer to the outcome. prior is the request's prior state.
 func (s *Series) plan(ctx context.Context, request provider.PlanRequest, prior cty.Value) reply {
-	var response provider.PlanResponse
+	var answer dryrun.Answer
 	ok := s.call(ctx, func(ctx context.Context) (err error) {
-		response, err = s.asker.provider.Plan(ctx, request)
+		answer, err = s.resource.Plan(ctx, s.asker.provider, request, prior)
 		return err
 	})
-	objections := errorsOf(response.Diagnostics())
-	if !ok || len(objections) > 0 || response.Deferred() {
-		return reply{objections: objections}
-	}
-	answer, err := response.Planned().Decode(s.question.Block.Type())
-	if err != nil || !values.Present(answer) {
-		return reply{}
+	if !ok || !answer.HasPlan() {
+		return reply{objections: answer.Objections}
 	}
 	s.answered++
 
 	// No plan of an update holds against a replacement, so such an answer is no use for widening.
-	forcing := contract.ForcingPaths(s.question.Block, prior, answer, response.RequiresReplace())
-	if len(forcing) > 0 {
-		s.noteReplacement(forcing)
+	if answer.Action.Replaces() {
+		s.noteReplacement(answer.Forcing)
 		return reply{planned: true, replaces: true}
 	}
-	s.outcome.Answers = append(s.outcome.Answers, answer)
-	return reply{planned: true, answer: answer}
+	s.outcome.Answers = append(s.outcome.Answers, answer.Planned)
+	return reply{planned: true, answer: answer.Planned}
 }
 
 // call makes one call within the limits, and reports whether it came back.
@@ -120,19 +115,6 @@ func (s *Series) noteReplacement(forcing []cty.Path) {
 	}
 }
 
-// withConfig returns the request that the engine would make to go from prior to config.
-func (q Question) withConfig(prior, config cty.Value) (provider.PlanRequest, error) {
-	encodedConfig, err := provider.Encode(config, q.Block.Type())
-	if err != nil {
-		return nil, err
-	}
-	proposed, err := provider.Encode(contract.ProposedNew(q.Block, prior, config), q.Block.Type())
-	if err != nil {
-		return nil, err
-	}
-	return q.Request.WithConfig(proposed, encodedConfig), nil
-}
-
 // isAboutPriorValue reports whether an error cannot be a sample's fault. The configuration has
 // ignore_changes applied, so it may hold prior values that would never validate.
 func (q Question) isAboutPriorValue(diagnostic provider.Diagnostic) bool {
@@ -142,8 +124,4 @@ func (q Question) isAboutPriorValue(diagnostic provider.Diagnostic) bool {
 	config, inConfig := values.At(q.Config, diagnostic.Path)
 	prior, inPrior := values.At(q.Prior, diagnostic.Path)
 	return inConfig && inPrior && values.Present(config) && config.RawEquals(prior)
-}
-
-func errorsOf(diagnostics provider.Diagnostics) provider.Diagnostics {
-	return slices.DeleteFunc(diagnostics, func(d provider.Diagnostic) bool { return !d.Error })
 }

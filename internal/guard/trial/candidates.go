@@ -65,7 +65,7 @@ func host(v variant, serial int) string {
 	if v == low {
 		return fmt.Sprintf("%s-%d.invalid", lowHostStart, serial)
 	}
-	// Counting down turns the order of the high samples round.
+	// Counting down reverses the order of the high samples.
 	return fmt.Sprintf("zz-sample-%d.invalid", 999-serial%999)
 }
 

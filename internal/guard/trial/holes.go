@@ -106,8 +106,8 @@ func (p place) into(parent cty.Value, children []values.Child, i int) place {
 // maxSiblings keeps the work on a long list in proportion to its length.
 const maxSiblings = 64
 
-// elementsAfter returns the other elements of a list, from the one after the i-th round to the
-// one before it.
+// elementsAfter returns the other elements of a list, first those after the i-th and then those
+// before it.
 func elementsAfter(elements []values.Child, i int) []cty.Value {
 	var others []cty.Value
 	for step := 1; step < len(elements) && step <= maxSiblings; step++ {

@@ -47,21 +47,21 @@ func (l *leaf) isFreeText() bool {
 	return first.Type() == cty.String && strings.Contains(first.AsString(), lowHostStart)
 }
 
-// another returns a sample like the low one that sorts elsewhere, and elsewhere again each round.
-func (l *leaf) another(round int) cty.Value {
+// another returns a sample like the low one that sorts elsewhere, and elsewhere again for each nth.
+func (l *leaf) another(nth int) cty.Value {
 	first := l.value(low)
 	if first.Type() != cty.String {
-		return l.queue[low][(1+round)%len(l.queue[low])]
+		return l.queue[low][(1+nth)%len(l.queue[low])]
 	}
 	// The letter jumps about, so that two holes do not keep their order.
-	letter := string(rune('a' + (7+round*11+l.at.index*(5+round*8))%26))
+	letter := string(rune('a' + (7+nth*11+l.at.index*(5+nth*8))%26))
 	text := first.AsString()
 	text = strings.Replace(text, lowHostStart, letter+"-sample", 1)
 	text = strings.Replace(text, lowWordStart, letter+"sample", 1)
 	if text != first.AsString() {
 		return cty.StringVal(text)
 	}
-	return l.queue[low][(1+round)%len(l.queue[low])]
+	return l.queue[low][(1+nth)%len(l.queue[low])]
 }
 
 // usable keeps the new candidates that the hole allows and that change its value.

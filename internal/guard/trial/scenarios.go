@@ -95,17 +95,17 @@ func sharedSample(h hole) (cty.Value, bool) {
 }
 
 // reshuffled gives the holes in a list other samples than the low and the high one, in another
-// order each round. It finds lists that are ordered by a hash, a number or an enumeration.
-func (s *sampler) reshuffled(round int) scenario {
+// order for each nth. It finds lists that are ordered by a hash, a number or an enumeration.
+func (s *sampler) reshuffled(nth int) scenario {
 	return func(h hole) (cty.Value, bool) {
 		accepted := s.leafOf(h)
 		if len(h.siblings) == 0 || accepted == nil {
 			return cty.NilVal, false
 		}
-		if h.unknown.Type() == cty.Number && round < 2 {
-			return beyondSiblings(h, round == 0)
+		if h.unknown.Type() == cty.Number && nth < 2 {
+			return beyondSiblings(h, nth == 0)
 		}
-		return accepted.another(round), true
+		return accepted.another(nth), true
 	}
 }
 

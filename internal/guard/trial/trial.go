@@ -11,6 +11,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/steadyplan/steadyplan/internal/plugin/dryrun"
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/tf/schema"
 )
@@ -55,6 +56,7 @@ type Outcome struct {
 type Series struct {
 	asker    *Asker
 	question Question
+	resource dryrun.Resource
 	outcome  Outcome
 
 	holes   []hole
@@ -75,7 +77,7 @@ type Series struct {
 	ranBasic, ranThorough bool
 }
 
-// The most validate and plan calls for one resource, in each of the two rounds.
+// The most validate and plan calls for one resource, in Basic and then in Thorough.
 const (
 	basicCalls    = 48
 	thoroughCalls = 24
@@ -83,7 +85,8 @@ const (
 
 // Series prepares the trials of one plan call. It makes no call yet.
 func (a *Asker) Series(question Question) *Series {
-	return &Series{asker: a, question: question}
+	resource := dryrun.Resource{Type: question.Type, Block: question.Block, Original: question.Request}
+	return &Series{asker: a, question: question, resource: resource}
 }
 
 // Basic returns enough answers to tell which planned values can change. If the configuration is

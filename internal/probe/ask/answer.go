@@ -7,14 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/zclconf/go-cty/cty"
-
+	"github.com/steadyplan/steadyplan/internal/plugin/dryrun"
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/probe/driver"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
-	"github.com/steadyplan/steadyplan/internal/tf/contract"
-	"github.com/steadyplan/steadyplan/internal/tf/plan"
-	"github.com/steadyplan/steadyplan/internal/tf/schema"
 )
 
 // Answer is what came of one call.
@@ -25,13 +21,8 @@ type Answer struct {
 	Failure error
 	At      time.Time
 
-	// The rest is set for a plan that succeeded.
-	Planned cty.Value
-	// Legacy is set if the engine would waive its strict checks.
-	Legacy bool
-	Action plan.Action
-	// Forcing lists the paths that make the action a replacement.
-	Forcing []cty.Path
+	// Plan is set for a plan call that succeeded.
+	dryrun.Plan
 }
 
 // Error is a provider's refusal. Its text may quote values.
@@ -40,13 +31,11 @@ type Error struct {
 	Path attrpath.Path
 }
 
-func newAnswer(said provider.Diagnostics, failure error) *Answer {
+func newAnswer(objections provider.Diagnostics, failure error) *Answer {
 	a := &Answer{Failure: failure, At: time.Now()}
-	for _, d := range said {
-		if d.Error {
-			text := strings.TrimSuffix(d.Summary+": "+d.Detail, ": ")
-			a.Errors = append(a.Errors, Error{text, attrpath.FromCty(d.Path)})
-		}
+	for _, d := range objections {
+		text := strings.TrimSuffix(d.Summary+": "+d.Detail, ": ")
+		a.Errors = append(a.Errors, Error{text, attrpath.FromCty(d.Path)})
 	}
 	slices.SortFunc(a.Errors, func(x, y Error) int {
 		if x.Text != y.Text {
@@ -55,22 +44,6 @@ func newAnswer(said provider.Diagnostics, failure error) *Answer {
 		return cmp.Compare(x.Path.String(), y.Path.String())
 	})
 	return a
-}
-
-func (a *Answer) readPlan(block *schema.Block, prior cty.Value, response provider.PlanResponse) error {
-	planned, err := response.Planned().Decode(block.Type())
-	if err != nil {
-		return err
-	}
-	if response.Deferred() || planned.IsNull() || !planned.IsKnown() {
-		return errors.New("the provider planned no object")
-	}
-	a.Planned, a.Legacy = planned, response.Legacy()
-	a.Action = contract.ChooseAction(block, prior, planned, response.RequiresReplace())
-	if a.Action.Replaces() {
-		a.Forcing = contract.ForcingPaths(block, prior, planned, response.RequiresReplace())
-	}
-	return nil
 }
 
 // OK reports whether the provider answered, and without an error.

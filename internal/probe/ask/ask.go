@@ -1,5 +1,5 @@
-// Package ask puts the probe's questions about one resource type to a provider,
-// never the same one twice, and gives up on a type that keeps crashing or hanging.
+// Package ask puts the probe's questions about one resource type to a provider, through package
+// dryrun. It never asks the same one twice, and gives up on a type that keeps crashing or hanging.
 //
 // Packages draft and search call it. It can only validate and plan, and it
 // does not judge the answers. A Client is not safe for concurrent use.
@@ -13,9 +13,9 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/steadyplan/steadyplan/internal/plugin/dryrun"
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/probe/driver"
-	"github.com/steadyplan/steadyplan/internal/tf/contract"
 	"github.com/steadyplan/steadyplan/internal/tf/schema"
 )
 
@@ -33,19 +33,15 @@ type Digest [sha256.Size]byte
 
 // Input is a configuration or a state, ready to be sent.
 type Input struct {
-	Value  cty.Value
+	dryrun.Input
 	Digest Digest
-
-	encoded provider.Encoded
-	err     error
 }
 
 // Client asks about one resource type.
 type Client struct {
-	ctx          context.Context
-	process      provider.Planner
-	resourceType string
-	schema       *schema.Block
+	ctx      context.Context
+	process  provider.Planner
+	resource dryrun.Resource
 
 	validations map[Digest]*Answer
 	plans       map[planKey]*Answer
@@ -64,7 +60,7 @@ type planKey struct {
 // driver. Processes are told apart by ==, so they must be comparable.
 func NewClient(ctx context.Context, process provider.Planner, resourceType string, block *schema.Block) *Client {
 	c := &Client{
-		ctx: ctx, process: process, resourceType: resourceType, schema: block,
+		ctx: ctx, process: process, resource: dryrun.Resource{Type: resourceType, Block: block},
 		validations: map[Digest]*Answer{}, plans: map[planKey]*Answer{},
 	}
 	c.absent = c.Encode(cty.NullVal(block.Type()))
@@ -73,15 +69,15 @@ func NewClient(ctx context.Context, process provider.Planner, resourceType strin
 
 // Encode prepares a value of the resource's type. A failure shows in the answer to it.
 func (c *Client) Encode(value cty.Value) Input {
-	encoded, err := provider.Encode(value, c.schema.Type())
-	return Input{Value: value, Digest: sha256.Sum256(encoded), encoded: encoded, err: err}
+	input := c.resource.Encode(value)
+	return Input{Input: input, Digest: sha256.Sum256(input.Encoded)}
 }
 
 // Absent is the prior state of a create.
 func (c *Client) Absent() Input { return c.absent }
 
 // ResourceType is the type that the client asks about.
-func (c *Client) ResourceType() string { return c.resourceType }
+func (c *Client) ResourceType() string { return c.resource.Type }
 
 // Calls counts the calls that have reached a provider.
 func (c *Client) Calls() int { return c.calls }
@@ -115,10 +111,10 @@ func (c *Client) Validate(config Input) *Answer {
 	if known := c.validations[config.Digest]; known != nil {
 		return known
 	}
-	if err := cmp.Or(c.Stopped(), config.err); err != nil {
+	if err := cmp.Or(c.Stopped(), config.Err); err != nil {
 		return &Answer{Failure: err}
 	}
-	answer := c.record(c.process.Validate(c.ctx, c.resourceType, config.encoded))
+	answer := c.record(c.resource.Validate(c.ctx, c.process, config.Encoded))
 	c.validations[config.Digest] = answer
 	return answer
 }
@@ -141,23 +137,20 @@ func (c *Client) PlanOn(process provider.Planner, prior, config Input) *Answer {
 
 // PlanAfresh asks a process for a plan, even if it has been asked before.
 func (c *Client) PlanAfresh(process provider.Planner, prior, config Input) *Answer {
-	proposed := c.Encode(contract.ProposedNew(c.schema, prior.Value, config.Value))
-	if err := cmp.Or(c.Stopped(), prior.err, config.err, proposed.err); err != nil {
+	request, err := c.resource.Request(prior.Input, config.Input)
+	if err := cmp.Or(c.Stopped(), err); err != nil {
 		return &Answer{Failure: err}
 	}
-	request := provider.NewPlanRequest(c.resourceType, prior.encoded, proposed.encoded, config.encoded)
-	response, err := process.Plan(c.ctx, request)
-	answer := c.record(response.Diagnostics(), err)
-	if answer.OK() {
-		answer.Failure = answer.readPlan(c.schema, prior.Value, response)
-	}
+	got, err := c.resource.Plan(c.ctx, process, request, prior.Value)
+	answer := c.record(got.Objections, cmp.Or(err, got.Unusable))
+	answer.Plan = got.Plan
 	return answer
 }
 
 // record counts a call, and what went wrong with it.
-func (c *Client) record(said provider.Diagnostics, err error) *Answer {
+func (c *Client) record(objections provider.Diagnostics, err error) *Answer {
 	c.calls++
-	answer := newAnswer(said, err)
+	answer := newAnswer(objections, err)
 	var setup *driver.SetupError
 	switch {
 	case c.ctx.Err() != nil:

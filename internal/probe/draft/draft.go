@@ -12,9 +12,9 @@ import (
 const (
 	// maxElements is the largest collection that is built to meet a minimum.
 	maxElements = 8
-	// maxRounds bounds the corrections to one configuration.
-	maxRounds = 70
-	// batchPatience is how many rounds the values of a batch are corrected for.
+	// maxAttempts bounds the corrections to one configuration.
+	maxAttempts = 70
+	// batchPatience is how many attempts the values of a batch are corrected for.
 	batchPatience = 10
 )
 
@@ -28,12 +28,12 @@ type draft struct {
 	// win conflicts, except against keep.
 	settled scenario.Config
 	dropped map[*scenario.Slot]bool
-	// touched holds the slots corrected in this round, whose other errors are stale.
+	// touched holds the slots corrected in this attempt, whose other errors are stale.
 	touched map[*scenario.Slot]bool
 	// last is the latest refusal. firstPlan is the first by a plan call, which
 	// tells more than those of the guesses that follow it.
 	last, firstPlan *ask.Answer
-	// patience is the number of rounds after which whatever is still refused is
+	// patience is the number of attempts after which whatever is still refused is
 	// dropped rather than corrected. Zero is no limit.
 	patience int
 }
@@ -115,11 +115,11 @@ func (d *draft) vary(slot *scenario.Slot) bool {
 
 // settle corrects the draft until the provider validates and plans it.
 func (d *draft) settle() bool {
-	rounds := maxRounds
+	attempts := maxAttempts
 	if d.patience > 0 {
-		rounds = 2*d.patience + 1
+		attempts = 2*d.patience + 1
 	}
-	for round := range rounds {
+	for attempt := range attempts {
 		answer, planned := d.check(d.config)
 		d.last = answer
 		if planned {
@@ -133,7 +133,7 @@ func (d *draft) settle() bool {
 			d.OnCrash(maps.Clone(d.config), crash)
 		}
 		d.touched = map[*scenario.Slot]bool{}
-		outOfPatience := d.patience > 0 && round >= d.patience
+		outOfPatience := d.patience > 0 && attempt >= d.patience
 		for _, c := range d.locateAll(d.config, answer.Errors) {
 			if outOfPatience && d.giveUp(c) {
 				continue

@@ -87,7 +87,7 @@ func (m *module) variableDefaults() cty.Value {
 	return cty.ObjectVal(defaults)
 }
 
-// evaluateLocals works in rounds, since locals refer to each other in any order.
+// evaluateLocals makes several passes, since locals refer to each other in any order.
 func (m *module) evaluateLocals() {
 	const longestChain = 10
 	expressions, locals := map[string]hcl.Expression{}, map[string]cty.Value{}

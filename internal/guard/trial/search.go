@@ -87,8 +87,8 @@ func (s *Series) tryThoroughScenarios(ctx context.Context) bool {
 		for nth := 1; nth <= furtherSiblings; nth++ {
 			s.tryScenario(ctx, sameAsSibling(cty.String, nth))
 		}
-		for round := range reshuffles {
-			s.tryScenario(ctx, s.sampler.reshuffled(round))
+		for nth := range reshuffles {
+			s.tryScenario(ctx, s.sampler.reshuffled(nth))
 		}
 	}
 	s.tryScenario(ctx, unset)
