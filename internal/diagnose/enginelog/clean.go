@@ -52,16 +52,17 @@ func undoDamage(line []byte) []byte {
 }
 
 // knownPrefix matches one thing that tools put before a line: a time, a level,
-// a label in brackets, Terragrunt's stream, or a mark of quoting.
+// a label in brackets, Terragrunt's stream, or a mark of quoting. Counted
+// repetitions would make it several times slower.
 var knownPrefix = regexp.MustCompile(`^(?:` + strings.Join([]string{
 	`[\s>|?│╷╵┃]+`,
-	`[^\t"]{1,100}\t[^\t"]{1,100}\t`,
+	`[^\t"]+\t[^\t"]+\t`,
 	`\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]?(?: \d\d[OE]\+?)?(?:\s|$)`,
 	`(?:STDERR|STDOUT|ERROR|WARN|INFO)(?:\s+|$)`,
 	`(?:\S*/)?(?:terraform|tofu)(?:\.exe)? ?:(?:\s|$)`,
-	`\[[^\]"]{1,200}\](?:\s|$)`,
+	`\[[^\]"]+\](?:\s|$)`,
 	`##\[\w+\]|::\w+::`,
-	`[\w.-]{1,60}\s+\|(?:\s|$)`,
+	`[\w.-]+\s+\|(?:\s|$)`,
 }, "|") + `)`)
 
 func stripPrefixes(line string) string {

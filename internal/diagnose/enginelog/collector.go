@@ -125,10 +125,10 @@ func (c *collector) addChange(at stage, change Change) {
 
 func isRead(change Change) bool { return change.Action == plan.Read }
 
-// dropEchoes removes errors that say nothing but their kind, or their kind and
+// dropBareRepeats removes errors that say nothing but their kind, or their kind and
 // address, where another error says more: a title above a paste, or a trace
 // line about a diagnostic that follows.
-func dropEchoes(errors []Error) []Error {
+func dropBareRepeats(errors []Error) []Error {
 	type subject struct {
 		kind    Kind
 		address string

@@ -141,18 +141,15 @@ type Shape struct {
 	WasZero, NowZero bool
 	// NullOrEmpty marks null on one side, and "" or an empty collection on the other.
 	NullOrEmpty bool
-	// NowCollection marks a list, set, map or object.
-	NowCollection bool
 	// Placeholder marks a planned value that stands in for an unknown one.
 	Placeholder bool
-	// HasUnknown marks a set element with unknown members, AllUnknown one with
-	// no known member.
-	HasUnknown, AllUnknown bool
+	// AllUnknown marks a set element with no known member.
+	AllUnknown bool
 	// Respelled marks strings that differ only in case, space or punctuation at
 	// the ends, or of which one is the last part of the other.
 	Respelled bool
-	// WasCount and NowCount are the numbers of blocks or elements.
-	WasCount, NowCount int
+	// WasCount is the planned number of blocks or elements.
+	WasCount int
 	// Change is a digest of the part in which two strings or numbers differ, or
 	// zero. It is the same where one value was made from the other, and means
 	// nothing outside this process.

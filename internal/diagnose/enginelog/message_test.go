@@ -125,7 +125,7 @@ var samples = map[string]sample{
 	"null to list": because(
 		`was null, but now cty.ListVal([]cty.Value{cty.StringVal("a")})`,
 		NullToValue,
-		Shape{NowCollection: true},
+		Shape{},
 	),
 	"null to empty": because(
 		`was null, but now cty.StringVal("")`,
@@ -142,7 +142,7 @@ var samples = map[string]sample{
 	"planned element": because(
 		`planned set element cty.ObjectVal(map[string]cty.Value{"a":cty.UnknownVal(cty.String)}) does not correlate with any element in actual`,
 		SetElement,
-		Shape{HasUnknown: true, AllUnknown: true},
+		Shape{AllUnknown: true},
 	),
 	"actual element": because(
 		`actual set element cty.StringVal("a") does not correlate with any element in plan`,
@@ -158,9 +158,9 @@ var samples = map[string]sample{
 	"block set": because(
 		`block set length changed from 1 to 5`,
 		BlockSetLength,
-		Shape{WasCount: 1, NowCount: 5},
+		Shape{WasCount: 1},
 	),
-	"length": because(`length changed from 2 to 3`, LengthChanged, Shape{WasCount: 2, NowCount: 3}),
+	"length": because(`length changed from 2 to 3`, LengthChanged, Shape{WasCount: 2}),
 	"type":   because(`wrong final value type: incorrect object attributes`, WrongType, Shape{}),
 	"refinement": because(
 		`final value cty.StringVal("a") does not conform to planning placeholder cty.UnknownVal(cty.String)`,

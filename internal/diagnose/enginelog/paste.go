@@ -22,8 +22,8 @@ type paste struct {
 	depth      int // of quoting
 }
 
-// cues are the words, one of which is in the first line of anything of interest.
-var cues = []string{
+// keywords holds words of which the first line of anything of interest has one.
+var keywords = []string{
 	"Error:", "ERROR:", "When", "produced", "inconsistent", "expanding", "planned a", " line ",
 }
 
@@ -73,15 +73,15 @@ func (p *paste) read(line []byte) {
 	if p.json(line) || p.trace(line) || p.change(line) {
 		return
 	}
-	cued := hasAny(line, cues)
-	if !cued && !p.diagnostic.open {
+	hasKeyword := hasAny(line, keywords)
+	if !hasKeyword && !p.diagnostic.open {
 		return
 	}
-	if cued && !p.inMessage && p.depth < maxQuoting && isQuoted(line) {
+	if hasKeyword && !p.inMessage && p.depth < maxQuoting && isQuoted(line) {
 		p.quoted(line)
 		return
 	}
-	p.text(string(line), cued)
+	p.text(string(line), hasKeyword)
 }
 
 // json reads the engine's messages in a line, and reports whether that leaves nothing to read.
@@ -196,7 +196,7 @@ func (p *paste) quoted(line []byte) {
 	p.flush()
 }
 
-func (p *paste) text(line string, cued bool) {
+func (p *paste) text(line string, hasKeyword bool) {
 	if line == "" && strings.Contains(string(p.prefix), "│") {
 		return // the gaps of a box have sides, so this is double spacing
 	}
@@ -220,7 +220,7 @@ func (p *paste) text(line string, cued bool) {
 		p.headed = true
 	case p.diagnostic.open && p.inMessage && isAside(body):
 		return
-	case cued && (!p.diagnostic.open || p.startsAnew(body)):
+	case hasKeyword && (!p.diagnostic.open || p.startsAnew(body)):
 		p.begin(beforeMessage(line), "")
 		if rest, ok := p.prefix.cut(line); ok {
 			body = clean(rest)
@@ -297,6 +297,6 @@ func (p *paste) addMessage(m message) {
 func (p *paste) close() Log {
 	p.endIndented()
 	p.flush()
-	p.log.Errors = dropEchoes(p.log.Errors)
+	p.log.Errors = dropBareRepeats(p.log.Errors)
 	return p.log
 }

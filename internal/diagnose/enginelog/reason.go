@@ -70,7 +70,6 @@ func readFault(s squeezed) (attrpath.Path, Reason, Shape) {
 	case BlockCount, BlockSetLength, LengthChanged:
 		if match := countsText.FindStringSubmatch(after.tight); match != nil {
 			shape.WasCount, _ = strconv.Atoi(match[1])
-			shape.NowCount, _ = strconv.Atoi(match[2])
 		}
 	}
 	return path, reason, shape
@@ -97,10 +96,9 @@ func compareValues(text string) (Reason, Shape) {
 	wasEnd, now, _ := strings.Cut(text[skip:], "butnow")
 	was := strings.TrimSuffix(text[:skip]+wasEnd, ",")
 	shape := Shape{
-		WasZero:       isZero(was),
-		NowZero:       isZero(now),
-		NowCollection: collection.MatchString(now),
-		Placeholder:   hasPlaceholder(was),
+		WasZero:     isZero(was),
+		NowZero:     isZero(now),
+		Placeholder: hasPlaceholder(was),
 	}
 	switch {
 	case strings.HasPrefix(was, "null"):
@@ -121,11 +119,10 @@ func compareValues(text string) (Reason, Shape) {
 }
 
 var (
-	empty      = regexp.MustCompile(`^cty\.(?:stringval\(""\)|(?:list|set|map)valempty|empty(?:object|tuple)val)`)
-	zero       = regexp.MustCompile(`^cty\.(?:false|zero|numberintval\(0\))`)
-	collection = regexp.MustCompile(`^cty\.(?:list|set|map|object|tuple|empty)`)
-	number     = regexp.MustCompile(`^cty\.number\w+val\(([^()]+)\)`)
-	knownLeaf  = regexp.MustCompile(`cty\.(?:stringval|number\w+val|true|false)`)
+	empty     = regexp.MustCompile(`^cty\.(?:stringval\(""\)|(?:list|set|map)valempty|empty(?:object|tuple)val)`)
+	zero      = regexp.MustCompile(`^cty\.(?:false|zero|numberintval\(0\))`)
+	number    = regexp.MustCompile(`^cty\.number\w+val\(([^()]+)\)`)
+	knownLeaf = regexp.MustCompile(`cty\.(?:stringval|number\w+val|true|false)`)
 )
 
 func isZero(value string) bool { return empty.MatchString(value) || zero.MatchString(value) }
@@ -138,7 +135,6 @@ func hasPlaceholder(value string) bool {
 func elementShape(element string) Shape {
 	unknown := strings.Contains(element, "cty.unknownval")
 	return Shape{
-		HasUnknown:  unknown,
 		AllUnknown:  unknown && !knownLeaf.MatchString(element),
 		Placeholder: hasPlaceholder(element),
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
 )
 
 // typeOf returns the resource type in an address, or the text itself if a paste has mangled it.
@@ -78,6 +79,29 @@ func (a addresses) likeliest(instances []string, reader, literalKey string) stri
 		}
 	}
 	return best
+}
+
+type keyInBlock struct {
+	block string
+	key   addr.Key
+}
+
+// changedInstance returns the changed instance that a reference most likely means, or "".
+func (r *run) changedInstance(source graph.Source, reader string) string {
+	// Only a key in common speaks for an instance, so a large block need not be scored whole.
+	var sharingAKey []string
+	for _, key := range append(r.parse(reader).Keys(), addr.Key(source.Key)) {
+		sharingAKey = append(sharingAKey, r.changedByKey[keyInBlock{source.Address, key}]...)
+	}
+	if best := r.likeliest(sharingAKey, reader, source.Key); best != "" {
+		return best
+	}
+	for _, instance := range r.changed[source.Address] {
+		if r.likelihood(instance, reader, source.Key) != impossible {
+			return instance
+		}
+	}
+	return ""
 }
 
 // instancesByBlock lists instances under their addresses without keys.

@@ -16,10 +16,9 @@ type cause struct {
 	culprit, provider string
 	paths             []attrpath.Path // of the culprit
 	location          string
-	// likely marks a culprit that was not seen in the act. It then has rivals,
-	// other suspects, where there are any.
-	likely bool
-	rivals []string
+	// likely marks a culprit that was not seen to change. It may then have otherSuspects.
+	likely        bool
+	otherSuspects []string
 
 	errors         []enginelog.Error
 	stale          []string

@@ -109,6 +109,11 @@ func TestUnderTheGuard(t *testing.T) {
 			seen: []explain.Contradiction{seen("shop_key.twin", "cert")},
 			want: []string{`upstream-stale-computed shop_key.twin["b"].cert > reader_file.of_b`},
 		},
+		"deferred twin by own key": {
+			log: "data.shop_stock.all[0]: Reading...\ndata.shop_stock.all[1]: Reading...\n" +
+				failure("reader_file.late[1]", "content", "block count changed from 0 to 1"),
+			want: []string{"deferred-data-source data.shop_stock.all[1].items > reader_file.late[1]"},
+		},
 		"twin by module": {
 			log: willUpdate(
 				`module.site["b"].reader_file.cert`,

@@ -20,7 +20,7 @@ func (r *run) deferred(e enginelog.Error, sources []graph.Source) *cause {
 		if source.Kind != graph.FromData {
 			continue
 		}
-		address := r.likeliest(r.changed[source.Address], e.Address, source.Key)
+		address := r.changedInstance(source, e.Address)
 		seen := r.steps.of[address].reads()
 		assumed := len(r.Planned)+len(r.Started) == 0 && classes[0] == DeferredDataSource
 		// Without the guard, the reader may as well have lost the data source's unknown attributes.
@@ -58,7 +58,7 @@ func (r *run) changedFile(e enginelog.Error, sources []graph.Source) *cause {
 			c = fileCause(e, source)
 			c.likely = true
 		case source.File != "" && source.File != c.culprit:
-			c.rivals = append(c.rivals, source.File)
+			c.otherSuspects = append(c.otherSuspects, source.File)
 		}
 	}
 	return c

@@ -18,7 +18,7 @@ func (r *run) lateInputs(address string) (arguments, upstream []string) {
 		if source.Kind != graph.FromResource {
 			continue
 		}
-		instance := r.likeliest(r.changed[source.Address], address, source.Key)
+		instance := r.changedInstance(source, address)
 		if instance == "" && len(r.changed) > 0 {
 			continue
 		}

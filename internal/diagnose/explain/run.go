@@ -19,6 +19,8 @@ type run struct {
 	steps steps
 	// changed holds the instances with a planned or started change.
 	changed instancesByBlock
+	// changedByKey holds them under each of their keys, those of their modules included.
+	changedByKey map[keyInBlock][]string
 	// witnessed holds all contradictions; the maps hold them by block and by
 	// type (those without an address), and by their digest.
 	witnessed []*witness
@@ -56,6 +58,7 @@ func newRun(facts Facts) *run {
 		Facts:        facts,
 		addresses:    addresses{},
 		steps:        stepsOf(facts),
+		changedByKey: map[keyInBlock][]string{},
 		changed:      instancesByBlock{},
 		byBlock:      map[string][]*witness{},
 		byChange:     map[uint64][]*witness{},
@@ -64,6 +67,10 @@ func newRun(facts Facts) *run {
 	}
 	for _, address := range r.steps.order {
 		r.changed.add(address)
+		for _, key := range r.parse(address).Keys() {
+			at := keyInBlock{addr.StripKeys(address), key}
+			r.changedByKey[at] = append(r.changedByKey[at], address)
+		}
 	}
 	r.addContradictions()
 	for _, t := range r.Tolerated {

@@ -97,14 +97,14 @@ func upstreamSummary(c *cause, w words) string {
 }
 
 func (c *cause) others() string {
-	rivals := report.Names(unique(c.rivals), maxNamed)
+	otherSuspects := report.Names(unique(c.otherSuspects), maxNamed)
 	switch {
-	case rivals == "":
+	case otherSuspects == "":
 		return ""
 	case c.likely:
-		return "It could also have been " + rivals + "."
+		return "It could also have been " + otherSuspects + "."
 	default:
-		return "So is " + rivals + ", which changed too."
+		return "So is " + otherSuspects + ", which changed too."
 	}
 }
 

@@ -50,7 +50,7 @@ func (r *run) byTraceAlone(e enginelog.Error) *cause {
 		return class == c.class || class == Unclear
 	})
 	for _, w := range suspects[1:] {
-		c.rivals = append(c.rivals, dotted(w.Address, w.Path))
+		c.otherSuspects = append(c.otherSuspects, dotted(w.Address, w.Path))
 	}
 	return c
 }
@@ -75,7 +75,7 @@ func (r *run) suspect(e enginelog.Error, sources []graph.Source) *cause {
 	}
 	var c *cause
 	for _, source := range r.suspects(e, sources) {
-		address := cmp.Or(r.likeliest(r.changed[source.Address], e.Address, source.Key), source.Address+source.Key)
+		address := cmp.Or(r.changedInstance(source, e.Address), source.Address+source.Key)
 		// Only an update that ran outweighs a shape that points elsewhere.
 		pointsElsewhere := !isUpstream(classes[0]) && classes[0] != ConfigFileChanged
 		updated := r.steps.of[address].completed.update
@@ -83,7 +83,7 @@ func (r *run) suspect(e enginelog.Error, sources []graph.Source) *cause {
 			continue
 		}
 		if c != nil {
-			c.rivals = append(c.rivals, dotted(address, source.Path))
+			c.otherSuspects = append(c.otherSuspects, dotted(address, source.Path))
 			continue
 		}
 		resource, _ := r.resource(address)
@@ -103,7 +103,7 @@ func (r *run) suspect(e enginelog.Error, sources []graph.Source) *cause {
 // first, and then those whose value the provider chooses.
 func (r *run) suspects(e enginelog.Error, sources []graph.Source) []graph.Source {
 	score := func(s graph.Source) []int {
-		address := r.likeliest(r.changed[s.Address], e.Address, s.Key)
+		address := r.changedInstance(s, e.Address)
 		return []int{
 			oneIf(r.steps.of[address].completed.update),
 			oneIf(!r.sets(s.Address, s.Path)),

@@ -93,7 +93,7 @@ func (r *run) contradicted(e enginelog.Error, sources []graph.Source) *cause {
 		if m.Address == c.culprit {
 			c.paths = append(c.paths, m.Path)
 		} else {
-			c.rivals = append(c.rivals, dotted(m.Address, m.Path))
+			c.otherSuspects = append(c.otherSuspects, dotted(m.Address, m.Path))
 		}
 	}
 	return c
@@ -125,7 +125,7 @@ func (r *run) appliedInstance(w witness, source graph.Source, reader string) str
 	return r.likeliest(applied, reader, source.Key)
 }
 
-// blame lays an error at the door of a resource that was seen to change.
+// blame puts an error down to a resource that was seen to change.
 func blame(e enginelog.Error, w witness) *cause {
 	// On create, the legacy SDK fills in each argument that was left null.
 	filledIn := w.Create && !w.Configured && w.reason == enginelog.ReasonUnknown
