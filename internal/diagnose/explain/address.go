@@ -39,17 +39,13 @@ const (
 )
 
 // likelihood scores how likely a reader's reference is to mean one instance of a resource.
-// literalKey is the key that the reference is written with, if it has one.
-func (a addresses) likelihood(instanceAddress, readerAddress, literalKey string) int {
+func (a addresses) likelihood(instanceAddress, readerAddress string, source graph.Source) int {
 	instance, reader := a.parse(instanceAddress), a.parse(readerAddress)
-	if instance.Module.IsSiblingOf(reader.Module) {
+	if !source.MayMean(reader, instance) {
 		return impossible
 	}
 	score := 0
-	if instance.Key != addr.NoKey && literalKey != "" {
-		if !addr.Key(literalKey).Selects(instance.Key) {
-			return impossible
-		}
+	if instance.Key != addr.NoKey && source.Key != "" {
 		score += namedKey
 	}
 	for len(instance.Module) > 0 && len(reader.Module) > 0 && instance.Module[0].Name == reader.Module[0].Name {
@@ -70,10 +66,10 @@ func (a addresses) likelihood(instanceAddress, readerAddress, literalKey string)
 }
 
 // likeliest returns the instance that a reference most likely means, or "".
-func (a addresses) likeliest(instances []string, reader, literalKey string) string {
+func (a addresses) likeliest(instances []string, reader string, source graph.Source) string {
 	best, bestScore := "", impossible
 	for _, instance := range instances {
-		score := a.likelihood(instance, reader, literalKey)
+		score := a.likelihood(instance, reader, source)
 		if score > bestScore {
 			best, bestScore = instance, score
 		}
@@ -93,11 +89,11 @@ func (r *run) changedInstance(source graph.Source, reader string) string {
 	for _, key := range append(r.parse(reader).Keys(), addr.Key(source.Key)) {
 		sharingAKey = append(sharingAKey, r.changedByKey[keyInBlock{source.Address, key}]...)
 	}
-	if best := r.likeliest(sharingAKey, reader, source.Key); best != "" {
+	if best := r.likeliest(sharingAKey, reader, source); best != "" {
 		return best
 	}
 	for _, instance := range r.changed[source.Address] {
-		if r.likelihood(instance, reader, source.Key) != impossible {
+		if r.likelihood(instance, reader, source) != impossible {
 			return instance
 		}
 	}

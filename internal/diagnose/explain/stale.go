@@ -82,10 +82,10 @@ func (s staleSearch) readBy(reader string, w witness, sources []graph.Source) st
 	for _, source := range sources {
 		ref := reference{reader, source.Address, source.Key}
 		if _, ok := s.nearest[ref]; !ok {
-			s.nearest[ref] = s.likelihood(s.likeliest(s.existing[ref.block], reader, ref.key), reader, ref.key)
+			s.nearest[ref] = s.likelihood(s.likeliest(s.existing[ref.block], reader, source), reader, source)
 		}
 		culprit := s.appliedInstance(w, source, reader)
-		if culprit != "" && s.likelihood(culprit, reader, ref.key) >= s.nearest[ref] {
+		if culprit != "" && s.likelihood(culprit, reader, source) >= s.nearest[ref] {
 			return culprit
 		}
 	}

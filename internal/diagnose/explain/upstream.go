@@ -63,7 +63,7 @@ func (r *run) contradicted(e enginelog.Error, sources []graph.Source) *cause {
 			}
 			w := *seen
 			w.Address = r.appliedInstance(w, source, e.Address)
-			near := r.likelihood(w.Address, e.Address, source.Key)
+			near := r.likelihood(w.Address, e.Address, source)
 			if near == impossible || w.Address == "" || w.Address == e.Address {
 				continue
 			}
@@ -122,7 +122,7 @@ func (r *run) appliedInstance(w witness, source graph.Source, reader string) str
 	if len(applied) == 0 && (w.Address != "" || len(r.Completed) == 0) {
 		return source.Address + source.Key
 	}
-	return r.likeliest(applied, reader, source.Key)
+	return r.likeliest(applied, reader, source)
 }
 
 // blame puts an error down to a resource that was seen to change.

@@ -68,8 +68,7 @@ func (in Input) sourcesOf(reader addr.Resource, arguments []string, pending map[
 // approves that apply as well.
 func targetsFor(source graph.Source, reader addr.Resource, instances []addr.Resource) []string {
 	instances = slices.DeleteFunc(slices.Clone(instances), func(instance addr.Resource) bool {
-		otherKey := source.Key != "" && instance.Key != addr.NoKey && !addr.Key(source.Key).Selects(instance.Key)
-		return otherKey || instance.Module.IsSiblingOf(reader.Module)
+		return !source.MayMean(reader, instance)
 	})
 	var targets []string
 	for _, instance := range instances {

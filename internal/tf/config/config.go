@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -45,6 +46,11 @@ type Pos struct {
 
 // PosOf returns the start of a range.
 func PosOf(r hcl.Range) Pos { return Pos{File: r.Filename, Line: r.Start.Line} }
+
+// Within reports whether a range spans the line.
+func (p Pos) Within(r hcl.Range) bool {
+	return p.File == r.Filename && r.Start.Line <= p.Line && p.Line <= r.End.Line
+}
 
 // String returns "file:line".
 func (p Pos) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
@@ -142,6 +148,21 @@ func (c *Config) ResourceAt(file string, line int) []Resource {
 		}
 	}
 	return resources
+}
+
+// GatesAt yields the gates whose expression spans a line, once for each call of their module. The file may be named
+// as for ResourceAt.
+func (c *Config) GatesAt(pos Pos) iter.Seq2[Site, Gate] {
+	pos.File = c.files.relative(strings.ReplaceAll(pos.File, `\`, "/"))
+	return func(yield func(Site, Gate) bool) {
+		for s := range c.Sites {
+			for _, gate := range s.Gates {
+				if pos.Within(gate.Expr.Range()) && !yield(s, gate) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // SitesAt finds the resource, data or ephemeral block with an address, which may carry instance keys. There are

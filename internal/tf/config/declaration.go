@@ -3,6 +3,7 @@ package config
 import (
 	"slices"
 
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
@@ -56,6 +57,10 @@ type Declaration struct {
 	Value syntax.Expression
 	// Constraint is the type of a variable.
 	Constraint cty.Type
+	// Defaults fills in the optional attributes of that type, or is nil.
+	Defaults *typeexpr.Defaults
+	// Ephemeral and Nullable are a variable's settings.
+	Ephemeral, Nullable bool
 
 	Count, ForEach syntax.Expression
 	// Gates has Count and ForEach too.
@@ -81,9 +86,9 @@ type Declaration struct {
 	// provisioners holds the types of a resource's provisioners.
 	provisioners []string
 	// These describe a variable.
-	ephemeral, sensitive, typed bool
-	description                 string
-	dependsOn                   []syntax.Expression
+	sensitive, typed bool
+	description      string
+	dependsOn        []syntax.Expression
 	// ordering holds the expressions that only make the declaration wait, such as the messages of conditions.
 	ordering []syntax.Expression
 	// ignored holds the entries of ignore_changes.

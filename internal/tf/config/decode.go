@@ -70,7 +70,9 @@ func decodeCall(block *hclsyntax.Block) *Declaration {
 func decodeVariable(block *hclsyntax.Block) *Declaration {
 	d := newDeclaration(Variable, variablePrefix, block)
 	d.Value = syntax.Argument(block.Body, "default")
-	d.ephemeral = syntax.MayBeTrue(syntax.Argument(block.Body, "ephemeral"))
+	nullable := syntax.Argument(block.Body, "nullable")
+	d.Nullable = nullable == nil || syntax.MayBeTrue(nullable)
+	d.Ephemeral = syntax.MayBeTrue(syntax.Argument(block.Body, "ephemeral"))
 	d.sensitive = syntax.MayBeTrue(syntax.Argument(block.Body, "sensitive"))
 	if expr := syntax.Argument(block.Body, "description"); expr != nil {
 		d.description, _ = syntax.LiteralString(expr) // the engine allows nothing else
@@ -78,9 +80,9 @@ func decodeVariable(block *hclsyntax.Block) *Declaration {
 	d.Constraint = cty.DynamicPseudoType
 	if expr := syntax.Argument(block.Body, "type"); expr != nil {
 		d.typed = true
-		constraint, _, diags := typeexpr.TypeConstraintWithDefaults(syntax.Unwrap(expr))
+		constraint, defaults, diags := typeexpr.TypeConstraintWithDefaults(syntax.Unwrap(expr))
 		if !diags.HasErrors() {
-			d.Constraint = constraint
+			d.Constraint, d.Defaults = constraint, defaults
 		}
 	}
 	d.addConditions(block.Body, "validation")

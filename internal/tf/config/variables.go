@@ -30,7 +30,7 @@ func (c *Config) Variables() []InputVariable {
 		}
 		variables = append(variables, InputVariable{
 			Name:            d.Name,
-			Ephemeral:       d.ephemeral,
+			Ephemeral:       d.Ephemeral,
 			Sensitive:       d.sensitive,
 			Description:     d.description,
 			HasDefault:      d.Value != nil,

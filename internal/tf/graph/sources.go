@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"slices"
+
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 	"github.com/steadyplan/steadyplan/internal/tf/config"
@@ -39,35 +41,91 @@ type Source struct {
 	Pos config.Pos
 }
 
-// MayMean reports whether this reference, followed from reader, can be to an instance. An address without a key
-// stands for every instance.
+// MayMean reports whether this reference, followed from reader, can be to one instance of the block that it names.
+// An address without a key stands for every instance.
 func (s Source) MayMean(reader, instance addr.Resource) bool {
-	otherKey := s.Key != "" && instance.Key != addr.NoKey && !addr.Key(s.Key).Selects(instance.Key)
-	return !otherKey && !reader.Module.IsSiblingOf(instance.Module) && s.Address == instance.Block().String()
+	return s.mayHaveKey(instance.Key) && !reader.Module.IsSiblingOf(instance.Module)
 }
 
-type sourcesKey struct{ address, argument string }
+func (s Source) mayHaveKey(key addr.Key) bool {
+	return s.Key == "" || key == addr.NoKey || addr.Key(s.Key).Selects(key)
+}
+
+// MayRead is false where the references show that one instance does not read another: they all name other keys, or
+// the two are in different instances of one module. It is true if no reference leads to the source's block at all,
+// since the reader may still wait for it. Use Reach or Sources to tell which blocks read which.
+func (g *Graph) MayRead(reader, source addr.Resource) bool {
+	block := source.Block().String()
+	referred := false
+	for _, reference := range g.sourcesOfBlock(reader.Block().String()) {
+		if reference.Address != block {
+			continue
+		}
+		if reference.MayMean(reader, source) {
+			return true
+		}
+		referred = true
+	}
+	return !referred && !reader.Module.IsSiblingOf(source.Module)
+}
+
+type sourcesKey struct {
+	address, argument string
+	wholeBlock        bool
+}
 
 // Sources lists what an argument's value is made from, nearest first. The
 // address may carry instance keys, and the empty path stands for all arguments.
 // An argument that the configuration does not set has no sources.
 func (g *Graph) Sources(address string, argument attrpath.Path) []Source {
 	address = addr.StripKeys(address)
-	return g.sources.get(sourcesKey{address, argument.String()}, func() []Source {
-		s := &search{
-			graph:  g,
-			direct: true,
-			visits: map[visitKey][]string{},
-			found:  map[sourceKey]bool{},
-			static: staticValues{},
-		}
+	return g.sources.get(sourcesKey{address: address, argument: argument.String()}, func() []Source {
+		s := g.newSearch()
 		for _, start := range g.SitesAt(address) {
 			s.inside(start).body(start.Body, argument)
 		}
-		s.drain()
-		return s.sources
+		return s.finish()
 	})
 }
+
+// sourcesOfBlock adds to the sources of all arguments those of count, conditions and the like.
+func (g *Graph) sourcesOfBlock(address string) []Source {
+	return g.sources.get(sourcesKey{address: address, wholeBlock: true}, func() []Source {
+		s := g.newSearch()
+		for _, start := range g.SitesAt(address) {
+			s.inside(start).body(start.Body, nil)
+			s.inside(start).traceAll(slices.Concat(start.ReplaceTriggers, start.Provisioning), nil)
+			for at := start; at.Declaration != nil; at = at.In.Call {
+				for _, gate := range at.Gates {
+					s.gate(at, gate)
+				}
+			}
+		}
+		return s.finish()
+	})
+}
+
+// SourcesAt lists what decides a count, for_each, condition or other gate that spans a line, in every call of its
+// module, nearest first.
+func (g *Graph) SourcesAt(pos config.Pos) []Source {
+	s := g.newSearch()
+	for at, gate := range g.GatesAt(pos) {
+		s.gate(at, gate)
+	}
+	return s.finish()
+}
+
+func (g *Graph) newSearch() *search {
+	return &search{
+		graph:  g,
+		direct: true,
+		visits: map[visitKey][]string{},
+		found:  map[sourceKey]bool{},
+		static: staticValues{},
+	}
+}
+
+func (s *search) gate(at config.Site, gate config.Gate) { s.inside(at).follow(gate.Expr, nil) }
 
 // search is one query for sources. It goes breadth first over resources.
 type search struct {
@@ -101,8 +159,8 @@ type sourceKey struct {
 	call                           config.Pos
 }
 
-// drain traces the leads, those behind data sources first.
-func (s *search) drain() {
+// finish traces the leads, those behind data sources first.
+func (s *search) finish() []Source {
 	for len(s.near)+len(s.far) > 0 {
 		if len(s.near) == 0 {
 			s.direct = false
@@ -116,6 +174,7 @@ func (s *search) drain() {
 		}
 		s.inside(next.Site).body(next.Body, next.path)
 	}
+	return s.sources
 }
 
 // add reports whether the source is new.
