@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -330,11 +331,37 @@ func (s site) awaitReaction(j *job) {
 	deadline := time.Now().Add(10 * time.Second)
 	for time.Now().Before(deadline) && !j.ended() && len(s.callers("stopped")) == 0 {
 		if strings.Contains(j.text(), "Interrupt received") {
-			time.Sleep(time.Second) // the engine says so just before it stops starting changes
+			// The engine says so just before it stops starting changes.
+			fake.Eventually(s.t, "the engine has done all it can", func() bool {
+				return !slices.ContainsFunc(s.find(theEngine, j), isBusy)
+			})
 			return
 		}
 		time.Sleep(10 * time.Millisecond)
 	}
+}
+
+// isBusy is false if there was an instant at which every thread of a process was asleep: two looks
+// show none at work, and none has run in between.
+func isBusy(pid int) bool {
+	first := threadActivity(pid)
+	return atWork.MatchString(first) || threadActivity(pid) != first
+}
+
+var (
+	activityLine = regexp.MustCompile(`(?m)^(State|\w+_ctxt_switches):.*\n`)
+	atWork       = regexp.MustCompile(`State:\s+[RDt]`)
+)
+
+// threadActivity returns each thread's state, and how often it has left the processor.
+func threadActivity(pid int) string {
+	files, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/status", pid))
+	var lines []string
+	for _, file := range files {
+		status, _ := os.ReadFile(file) // a thread may have just ended
+		lines = append(lines, activityLine.FindAllString(string(status), -1)...)
+	}
+	return strings.Join(lines, "")
 }
 
 // checkNothingIsLeftSoon allows for processes that have been killed and are not yet gone.

@@ -19,6 +19,7 @@ import (
 
 	"github.com/steadyplan/steadyplan/internal/settings"
 	"github.com/steadyplan/steadyplan/test/testkit"
+	"github.com/steadyplan/steadyplan/test/testkit/fake"
 )
 
 // The test binary also plays the front, the worker, the keeper and an engine.
@@ -43,6 +44,7 @@ func TestMain(m *testing.M) {
 // playWorker runs its arguments as a shell command, or else the test's engine.
 func playWorker() {
 	w := NewWorker()
+	answerWhenCaughtUp(w)
 	_ = os.Mkdir("private", 0o700)
 	w.RemoveIfKilled("private")
 	self, _ := os.Executable()
@@ -57,6 +59,25 @@ func playWorker() {
 	_ = os.WriteFile("copied", note, 0o600)
 	_ = os.Remove("private")
 	status.Exit()
+}
+
+// answerWhenCaughtUp answers a SIGUSR1 on standard error, once the worker has told the keeper of its
+// engine, and has decided about all that happened before.
+func answerWhenCaughtUp(w *Worker) {
+	asked := make(chan os.Signal, 1)
+	signal.Notify(asked, syscall.SIGUSR1)
+	var answer func()
+	answer = func() {
+		if w.engine == nil {
+			w.decideLater(answer)
+			return
+		}
+		fmt.Fprintln(os.Stderr, "caught up")
+	}
+	go func() {
+		<-asked
+		w.decideLater(answer)
+	}()
 }
 
 // playEngine names its worker and then each signal on standard error, and echoes
@@ -151,6 +172,12 @@ func (r *running) expectNoMoreSignals() {
 	r.expect("quit")
 }
 
+func (r *running) awaitWorker() {
+	r.t.Helper()
+	must(r.t, syscall.Kill(r.worker, syscall.SIGUSR1))
+	r.expect("caught up")
+}
+
 // finish lets the engine end, and waits for front and worker.
 func (r *running) finish(want Status) {
 	r.t.Helper()
@@ -216,7 +243,9 @@ func TestKilledFrontAddsNoSecondInterrupt(t *testing.T) {
 	must(t, syscall.Kill(-r.Process.Pid, syscall.SIGINT))
 	r.expect("interrupt")
 	must(t, r.Process.Kill())
-	time.Sleep(3 * sameSignal)
+	r.awaitWorker()
+	must(t, syscall.Kill(r.worker, syscall.SIGQUIT)) // a second interrupt would arrive before it
+	r.expect("quit")
 	r.finish(killedBy(syscall.SIGKILL))
 }
 
@@ -226,7 +255,7 @@ func TestKeeperSeesTheEngineOfAKilledWorkerToItsEnd(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			r := startFront(t, "")
-			time.Sleep(3 * sameSignal) // the keeper is told of the engine just after it starts
+			r.awaitWorker()
 			if interruptedBefore {
 				must(t, r.Process.Signal(syscall.SIGTERM))
 				r.expect("terminated")
@@ -235,7 +264,8 @@ func TestKeeperSeesTheEngineOfAKilledWorkerToItsEnd(t *testing.T) {
 			if !interruptedBefore {
 				r.expect("interrupt")
 			}
-			time.Sleep(3 * sameSignal) // what the worker reads as it dies is lost
+			// What the worker reads as it dies is lost.
+			fake.Eventually(t, "the worker is gone", func() bool { return syscall.Kill(r.worker, 0) != nil })
 			fmt.Fprint(r.stdin, "still here")
 			r.finish(killedBy(syscall.SIGKILL))
 			if output, _ := io.ReadAll(r.stdout); string(output) != "still here" {
