@@ -125,7 +125,13 @@ func (g *Graph) newSearch() *search {
 	}
 }
 
-func (s *search) gate(at config.Site, gate config.Gate) { s.inside(at).follow(gate.Expr, nil) }
+func (s *search) gate(at config.Site, gate config.Gate) {
+	var wanted attrpath.Path
+	if gate.Expr == at.ForEach {
+		wanted = attrpath.Path{onlyKeys}
+	}
+	s.inside(at).follow(gate.Expr, wanted)
+}
 
 // search is one query for sources. It goes breadth first over resources.
 type search struct {
