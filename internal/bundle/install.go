@@ -18,22 +18,9 @@ import (
 // The official checksums stay in the lock file, for Uninstall and for other platforms.
 func Install(ctx context.Context, o Options) (Bundle, error) {
 	o.Out = cmp.Or(o.Out, engine.LocalMirror)
-	locks, err := o.prepare()
-	if err != nil {
-		return Bundle{}, err
-	}
-	var t transaction
-	defer t.rollBack()
-	b := Bundle{options: o}
-	for _, lock := range locks {
-		p, err := o.install(ctx, &t, lock)
-		if err != nil {
-			return Bundle{}, err
-		}
-		b.Packages = append(b.Packages, p)
-	}
-	t.commit()
-	return b, nil
+	return o.eachProvider(func(o Options, t *transaction, lock engine.Lock) (Package, error) {
+		return o.install(ctx, t, lock)
+	})
 }
 
 // install switches one provider.

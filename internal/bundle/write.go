@@ -17,6 +17,15 @@ type Bundle struct {
 // Write writes every package to a mirror, or none. It never changes a package
 // that is there already, since working directories link to it.
 func Write(ctx context.Context, o Options) (Bundle, error) {
+	return o.eachProvider(func(o Options, t *transaction, lock engine.Lock) (Package, error) {
+		p, _, err := o.addToMirror(ctx, t, lock, keepOthers)
+		return p, err
+	})
+}
+
+// eachProvider bundles every chosen provider, and takes it all back if one fails. add gets the
+// completed options.
+func (o Options) eachProvider(add func(Options, *transaction, engine.Lock) (Package, error)) (Bundle, error) {
 	locks, err := o.prepare()
 	if err != nil {
 		return Bundle{}, err
@@ -25,7 +34,7 @@ func Write(ctx context.Context, o Options) (Bundle, error) {
 	defer t.rollBack()
 	b := Bundle{options: o}
 	for _, lock := range locks {
-		p, _, err := o.addToMirror(ctx, &t, lock, keepOthers)
+		p, err := add(o, &t, lock)
 		if err != nil {
 			return Bundle{}, err
 		}

@@ -107,15 +107,15 @@ func (c *Cause) include(f Finding) {
 	if !slices.Contains(c.Types, f.Culprit) {
 		c.Types = append(c.Types, f.Culprit)
 	}
-	if slices.Compare(f.bulk(), c.Smallest.bulk()) < 0 {
+	if slices.Compare(f.rank(), c.Smallest.rank()) < 0 {
 		c.Smallest = f
 	}
 	c.Reproducer = c.Smallest.Reproducer
 }
 
-// bulk ranks reproducers for a bug report. The best is not refuted by the
+// rank orders reproducers for a bug report. The best is not refuted by the
 // engine, needs no state, and is short.
-func (f Finding) bulk() []int {
+func (f Finding) rank() []int {
 	refuted := f.Verified != nil && !f.Verified.Confirmed
 	return []int{oneIf(refuted), oneIf(f.Operation == Update), oneIf(f.Verified == nil), len(f.Config)}
 }

@@ -82,10 +82,10 @@ type run struct {
 
 	sandbox *driver.Sandbox
 	// processes are configured with the settings, and halfConfigured with one of them unknown.
-	processes      []*driver.Lane
+	processes      []*driver.Process
 	halfConfigured []search.HalfConfigured
 	// started lists all of those, in order to close them.
-	started []*driver.Lane
+	started []*driver.Process
 
 	schemas  *provider.Schemas
 	provider reproducer.Provider

@@ -25,8 +25,8 @@ const (
 )
 
 // newProcess returns a provider process that starts when it is first called.
-func (r *run) newProcess() *driver.Lane {
-	process := &driver.Lane{Sandbox: r.sandbox, Binary: r.Subject.Binary, Timeout: r.Timeout}
+func (r *run) newProcess() *driver.Process {
+	process := &driver.Process{Sandbox: r.sandbox, Binary: r.Subject.Binary, Timeout: r.Timeout}
 	r.started = append(r.started, process)
 	return process
 }

@@ -79,7 +79,7 @@ func (e Evidence) Widen(plan cty.Value, path cty.Path) []Widening {
 	}
 
 	j := joiner{sources: newSources(nestedAt(e.Block, path), config, own), thorough: e.Thorough}
-	joined := j.join(spot{path: path, own: own, hasOwn: true, answers: answers})
+	joined := j.join(position{path: path, own: own, hasOwn: true, answers: answers})
 	if values.Present(joined.value) && e.Thorough && !j.sources.unknownsAppearIn(joined.value) {
 		return []Widening{{path, cty.UnknownVal(own.Type())}}
 	}

@@ -15,8 +15,8 @@ type joiner struct {
 	thorough bool
 }
 
-// spot is one position in a plan, and what the plan and the answers have there.
-type spot struct {
+// position is one place in a plan, and what the plan and the answers have there.
+type position struct {
 	path  cty.Path
 	place place
 	// own is the plan's value. There is none inside a collection that the answers have overruled.
@@ -25,32 +25,32 @@ type spot struct {
 	answers []cty.Value
 }
 
-// joined is the value that stands for all at a spot, and the steps that turn the plan's own into it.
+// joined is the value that stands for all at a position, and the steps that turn the plan's own into it.
 type joined struct {
 	value cty.Value
 	steps []Widening
 }
 
 // all returns the plan's own value, if there is one, and then the answers.
-func (s spot) all() []cty.Value {
+func (s position) all() []cty.Value {
 	if !s.hasOwn {
 		return s.answers
 	}
 	return slices.Concat([]cty.Value{s.own}, s.answers)
 }
 
-// becomes exchanges the whole value at the spot, in one step.
-func (s spot) becomes(value cty.Value) joined {
+// becomes exchanges the whole value at the position, in one step.
+func (s position) becomes(value cty.Value) joined {
 	return joined{value, []Widening{{s.path, value}}}
 }
 
-func (s spot) unknown() joined {
+func (s position) unknown() joined {
 	return s.becomes(cty.UnknownVal(s.all()[0].Type()))
 }
 
-// member returns the spot one step further in. Every value at s must have that member.
-func (s spot) member(step cty.PathStep) spot {
-	inner := spot{path: values.Extend(s.path, step), place: s.place.into(step), hasOwn: s.hasOwn}
+// member returns the position one step further in. Every value at s must have that member.
+func (s position) member(step cty.PathStep) position {
+	inner := position{path: values.Extend(s.path, step), place: s.place.into(step), hasOwn: s.hasOwn}
 	if s.hasOwn {
 		inner.own, _ = values.Get(s.own, step)
 	}
@@ -61,7 +61,7 @@ func (s spot) member(step cty.PathStep) spot {
 	return inner
 }
 
-func (j joiner) join(s spot) joined {
+func (j joiner) join(s position) joined {
 	if s.hasOwn && holdsForAll(s.own, s.answers) {
 		return joined{value: s.own}
 	}
@@ -97,7 +97,7 @@ func (j joiner) join(s spot) joined {
 }
 
 // members joins containers of one shape, member by member.
-func (j joiner) members(s spot) joined {
+func (j joiner) members(s position) joined {
 	first := s.all()[0]
 	children := values.Children(first)
 	var steps []Widening
@@ -118,7 +118,7 @@ func (j joiner) members(s spot) joined {
 
 // fromAnswers builds a container on which the answers agree, without the plan's own. That has
 // another length or order, because the provider read an unknown key as "".
-func (j joiner) fromAnswers(s spot) joined {
+func (j joiner) fromAnswers(s position) joined {
 	if !j.trustsShape(s.place, s.answers[0]) {
 		return s.unknown()
 	}
@@ -128,11 +128,11 @@ func (j joiner) fromAnswers(s spot) joined {
 
 // inAnyOrder covers a list whose order depends on what is not known yet. Any element can end up
 // anywhere, so each position keeps only what all elements have in common.
-func (j joiner) inAnyOrder(s spot) joined {
+func (j joiner) inAnyOrder(s position) joined {
 	if !j.trustsShape(s.place, s.answers[0]) {
 		return s.unknown()
 	}
-	anywhere := spot{place: s.place.element()}
+	anywhere := position{place: s.place.element()}
 	for _, answer := range s.answers {
 		anywhere.answers = append(anywhere.answers, answer.AsValueSlice()...)
 	}

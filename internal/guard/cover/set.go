@@ -8,7 +8,7 @@ import (
 
 // set joins sets element by element. The engine lets a set shrink but not grow, so the result is
 // built on the largest.
-func (j joiner) set(s spot) joined {
+func (j joiner) set(s position) joined {
 	largest := slices.MaxFunc(s.answers, func(a, b cty.Value) int { return a.LengthInt() - b.LengthInt() })
 	useOwn := s.hasOwn && s.own.LengthInt() >= largest.LengthInt()
 	base := largest
@@ -27,7 +27,7 @@ func (j joiner) set(s spot) joined {
 		return s.unknown()
 	}
 	for i, element := range elements {
-		inner := spot{place: s.place.element(), own: element, hasOwn: useOwn, answers: partners[i]}
+		inner := position{place: s.place.element(), own: element, hasOwn: useOwn, answers: partners[i]}
 		elements[i] = j.join(inner).value
 		if !canBeMember(base, elements[i]) {
 			return s.unknown()

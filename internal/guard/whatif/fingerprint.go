@@ -12,42 +12,42 @@ import (
 
 var seed = maphash.MakeSeed()
 
-// fingerprint splits a plan in two: what its whole family has in common, and its own leaves. It
+// fingerprint splits a plan in two: what its whole group has in common, and its own leaves. It
 // keeps only hashes.
 type fingerprint struct {
-	family maphash.Hash
+	group  maphash.Hash
 	leaves []uint64
 }
 
-func fingerprintOf(plan repair.Plan) (family uint64, leaves []uint64) {
+func fingerprintOf(plan repair.Plan) (group uint64, leaves []uint64) {
 	var f fingerprint
-	f.family.SetSeed(seed)
-	f.family.WriteString(plan.Type)
+	f.group.SetSeed(seed)
+	f.group.WriteString(plan.Type)
 	f.add(plan.Config, plan.Prior)
 	f.add(plan.Planned, plan.Prior)
 	f.add(plan.Prior, cty.DynamicVal)
 	// A finding leaves out what the repairs before it have widened already.
 	for _, edit := range plan.SoFar.Edits {
-		f.family.WriteString(attrpath.FromCty(edit.Path).String())
+		f.group.WriteString(attrpath.FromCty(edit.Path).String())
 		f.add(edit.Value, cty.DynamicVal)
 	}
-	return f.family.Sum64(), f.leaves
+	return f.group.Sum64(), f.leaves
 }
 
-// add walks a value beside the prior one, because whether a leaf changes sets families apart.
+// add walks a value beside the prior one, because whether a leaf changes sets groups apart.
 func (f *fingerprint) add(v, prior cty.Value) {
 	switch ty := v.Type(); {
 	case v.IsNull():
-		f.family.WriteByte('0')
+		f.group.WriteByte('0')
 	case !v.IsKnown():
-		f.family.WriteByte('?')
+		f.group.WriteByte('?')
 		f.leaves = append(f.leaves, maphash.String(seed, spell(v)))
 	case ty == cty.Bool:
-		maphash.WriteComparable(&f.family, v.True())
+		maphash.WriteComparable(&f.group, v.True())
 	case ty.IsPrimitiveType():
 		text := spell(v)
 		unchanged, empty := v.RawEquals(prior), text == ""
-		maphash.WriteComparable(&f.family, [2]bool{unchanged, empty})
+		maphash.WriteComparable(&f.group, [2]bool{unchanged, empty})
 		f.leaves = append(f.leaves, maphash.String(seed, text))
 	default:
 		f.addMembers(v, prior)
@@ -56,17 +56,17 @@ func (f *fingerprint) add(v, prior cty.Value) {
 
 func (f *fingerprint) addMembers(v, prior cty.Value) {
 	isSet := v.Type().IsSetType()
-	f.family.WriteByte('(')
+	f.group.WriteByte('(')
 	// A set's elements cannot be held against their prior ones singly.
-	maphash.WriteComparable(&f.family, isSet && v.RawEquals(prior))
+	maphash.WriteComparable(&f.group, isSet && v.RawEquals(prior))
 	for _, child := range values.Children(v) {
 		name, named := values.Name(child.Step)
 		if named && !isSet {
-			f.family.WriteString(name)
+			f.group.WriteString(name)
 		}
 		f.add(child.Value, values.GetOr(prior, child.Step, cty.DynamicVal))
 	}
-	f.family.WriteByte(')')
+	f.group.WriteByte(')')
 }
 
 // spell tells apart the values that one leaf can have. It spares the common ones GoString, which

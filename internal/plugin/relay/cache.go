@@ -38,8 +38,8 @@ func (c Cache) Exists() bool {
 // Remove deletes the entry.
 func (c Cache) Remove() { _ = os.Remove(c.file) }
 
-// bystanders start the names of variables that differ from run to run, and that no schema depends on.
-var bystanders = []string{
+// ignoredPrefixes start the names of variables that differ from run to run, and that no schema depends on.
+var ignoredPrefixes = []string{
 	"STEADYPLAN_", "TF_LOG", "TF_VAR_", "TF_CLI_ARGS", "TF_WORKSPACE", "PLUGIN_",
 	"SHLVL", "OLDPWD", "MAKE", "MFLAGS", "_",
 }
@@ -54,7 +54,7 @@ func switches(env []string) []string {
 	var kept []string
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
-		if value == "" || hasAnyPrefix(name, bystanders) {
+		if value == "" || hasAnyPrefix(name, ignoredPrefixes) {
 			continue
 		}
 		value = strings.ToLower(value)

@@ -13,9 +13,6 @@ import (
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
 )
 
-// ReattachVariable tells an engine where providers are already running.
-const ReattachVariable = engine.ReattachVariable
-
 // maxSocketDir leaves room below the directory for a provider's socket within
 // the 104 bytes that a socket's path may have.
 const maxSocketDir = 60
@@ -66,7 +63,7 @@ func HasRoom(dir string) bool {
 	return os.WriteFile(trial, make([]byte, 16<<10), 0o600) == nil
 }
 
-// reattachment is one provider's entry in ReattachVariable.
+// reattachment is one provider's entry in engine.ReattachVariable.
 type reattachment struct {
 	Protocol        string
 	ProtocolVersion int
@@ -76,13 +73,13 @@ type reattachment struct {
 }
 
 // Listen serves each relay on a socket in dir, and returns the value of
-// ReattachVariable that leads an engine to them and to the providers in
+// engine.ReattachVariable that leads an engine to them and to the providers in
 // existing, the user's own value.
 func Listen(dir string, relays []*Relay, existing string) (string, error) {
 	entries := map[string]json.RawMessage{}
 	if existing != "" && strings.TrimSpace(existing) != "null" {
 		if err := json.Unmarshal([]byte(existing), &entries); err != nil {
-			return "", fmt.Errorf("%s is not a JSON object: %w", ReattachVariable, err)
+			return "", fmt.Errorf("%s is not a JSON object: %w", engine.ReattachVariable, err)
 		}
 	}
 	for i, r := range relays {

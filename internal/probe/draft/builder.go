@@ -32,8 +32,8 @@ type Builder struct {
 	guesser *guesser
 	// readOnly holds the patterns of arguments that only the schema calls settable.
 	readOnly map[string]bool
-	// hopeless holds the roles for which a batch found no value.
-	hopeless map[string]bool
+	// givenUp holds the roles for which a batch found no value.
+	givenUp map[string]bool
 
 	states map[ask.Digest]state
 	// stateValues holds the strings that the provider accepts in computed attributes, by name.
@@ -44,7 +44,7 @@ type Builder struct {
 // NewBuilder returns a builder that knows nothing yet.
 func NewBuilder(options Options) *Builder {
 	return &Builder{
-		Options: options, guesser: newGuesser(options.Seed), readOnly: map[string]bool{}, hopeless: map[string]bool{},
+		Options: options, guesser: newGuesser(options.Seed), readOnly: map[string]bool{}, givenUp: map[string]bool{},
 		states: map[ask.Digest]state{}, stateValues: map[string]cty.Value{},
 	}
 }
@@ -52,8 +52,8 @@ func NewBuilder(options Options) *Builder {
 // IsReadOnly reports whether the provider has said that an argument cannot be set.
 func (b *Builder) IsReadOnly(slot *scenario.Slot) bool { return b.readOnly[slot.Pattern()] }
 
-// IsHopeless reports whether a batch has given up on an argument, or on a copy of it.
-func (b *Builder) IsHopeless(slot *scenario.Slot) bool { return b.hopeless[slot.Role()] }
+// GaveUpOn reports whether a batch has given up on an argument, or on a copy of it.
+func (b *Builder) GaveUpOn(slot *scenario.Slot) bool { return b.givenUp[slot.Role()] }
 
 func (b *Builder) encode(config scenario.Config) ask.Input {
 	return b.Client.Encode(config.Value(b.Root, nil))

@@ -33,7 +33,7 @@ func (d *draft) giveUp(c complaint) bool {
 		return true
 	}
 	if c.subject.IsLeaf() && len(c.mentioned) == 1 && !c.subject.Required() {
-		d.hopeless[c.subject.Role()] = true
+		d.givenUp[c.subject.Role()] = true
 	}
 	return d.drop(c.subject)
 }

@@ -14,8 +14,8 @@ const (
 	maxElements = 8
 	// maxAttempts bounds the corrections to one configuration.
 	maxAttempts = 70
-	// batchPatience is how many attempts the values of a batch are corrected for.
-	batchPatience = 10
+	// batchCorrections is how many attempts the values of a batch are corrected for.
+	batchCorrections = 10
 )
 
 // draft is a configuration that is being corrected until the provider plans it.
@@ -33,9 +33,9 @@ type draft struct {
 	// last is the latest refusal. firstPlan is the first by a plan call, which
 	// tells more than those of the guesses that follow it.
 	last, firstPlan *ask.Answer
-	// patience is the number of attempts after which whatever is still refused is
+	// maxCorrections is the number of attempts after which whatever is still refused is
 	// dropped rather than corrected. Zero is no limit.
-	patience int
+	maxCorrections int
 }
 
 func (b *Builder) newDraft(from scenario.Config, keep ...*scenario.Slot) *draft {
@@ -116,8 +116,8 @@ func (d *draft) vary(slot *scenario.Slot) bool {
 // settle corrects the draft until the provider validates and plans it.
 func (d *draft) settle() bool {
 	attempts := maxAttempts
-	if d.patience > 0 {
-		attempts = 2*d.patience + 1
+	if d.maxCorrections > 0 {
+		attempts = 2*d.maxCorrections + 1
 	}
 	for attempt := range attempts {
 		answer, planned := d.check(d.config)
@@ -133,9 +133,9 @@ func (d *draft) settle() bool {
 			d.OnCrash(maps.Clone(d.config), crash)
 		}
 		d.touched = map[*scenario.Slot]bool{}
-		outOfPatience := d.patience > 0 && attempt >= d.patience
+		pastLimit := d.maxCorrections > 0 && attempt >= d.maxCorrections
 		for _, c := range d.locateAll(d.config, answer.Errors) {
-			if outOfPatience && d.giveUp(c) {
+			if pastLimit && d.giveUp(c) {
 				continue
 			}
 			d.correct(c)

@@ -183,9 +183,9 @@ func (b *Builder) VariedBatch(from scenario.Config, batch []*scenario.Slot) (sce
 
 func (b *Builder) editBatch(from scenario.Config, batch []*scenario.Slot, change edit) (scenario.Config, bool) {
 	d := b.newDraft(from)
-	d.patience = batchPatience
+	d.maxCorrections = batchCorrections
 	for _, slot := range batch {
-		if !b.IsHopeless(slot) {
+		if !b.GaveUpOn(slot) {
 			change(d, slot)
 		}
 	}

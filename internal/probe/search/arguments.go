@@ -12,7 +12,7 @@ import (
 // exploreSingly makes the suspects unknown one by one, then the other
 // arguments, and reports whether it got through all.
 func (s *searcher) exploreSingly(sites []*site) bool {
-	suspects, start := s.leads.suspects(), s.client.Calls()
+	suspects, start := s.candidates.suspects(), s.client.Calls()
 	everySuspect := s.exploreArguments(sites, suspectShare, func(slot *scenario.Slot) bool { return suspects[slot] })
 	s.unbudgeted += s.client.Calls() - start // what suspects cost is not taken from the others
 	everyOther := s.exploreArguments(sites, 1, func(slot *scenario.Slot) bool { return !suspects[slot] })
@@ -42,9 +42,9 @@ func (s *searcher) exploreArgument(at *site, slot *scenario.Slot) {
 		return
 	}
 	only, unset := []*scenario.Slot{slot}, at.least
-	if anchored, ok := s.anchored(at, slot); ok {
+	if filled, ok := s.withSibling(at, slot); ok {
 		s.tryHiding(nil, set, only, scenario.Whole)
-		unset, set = anchored, maps.Clone(anchored)
+		unset, set = filled, maps.Clone(filled)
 		set[slot] = at.most[slot]
 	}
 	changed := set
@@ -63,9 +63,9 @@ func (s *searcher) exploreArgument(at *site, slot *scenario.Slot) {
 	}
 }
 
-// anchored puts another argument into a block that would be empty without the
+// withSibling puts another argument into a block that would be empty without the
 // slot. Providers tend to drop an empty block, which masks what else they do.
-func (s *searcher) anchored(at *site, slot *scenario.Slot) (scenario.Config, bool) {
+func (s *searcher) withSibling(at *site, slot *scenario.Slot) (scenario.Config, bool) {
 	others := scenario.Leaves(at.most.Inside(at.object))
 	others = slices.DeleteFunc(others, func(other *scenario.Slot) bool { return other == slot })
 	if at.object == s.root || len(at.least.Inside(at.object)) > 0 || len(others) == 0 || !at.most.Has(slot) {

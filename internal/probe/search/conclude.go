@@ -20,30 +20,30 @@ const (
 // enoughCopies is how many reproducers one definition gets that a schema repeats.
 const enoughCopies = 2
 
-// conclude shrinks the leads into findings. A lead that an earlier finding
+// conclude shrinks the candidates into findings. A candidate that an earlier finding
 // explains is listed there instead.
 func (s *searcher) conclude() []Finding {
 	var findings []Finding
 	explained := map[signature]bool{}
 	ordered := s.inOrder()
 	lastCall := s.client.Calls() + shrinkingShare*s.Budget + shrinkingFloor
-	for _, l := range ordered {
-		if explained[l.fault.signature()] {
+	for _, c := range ordered {
+		if explained[c.fault.signature()] {
 			continue
 		}
 		frugal := s.client.Calls() > lastCall
-		if known := repeated(findings, l.fault, frugal); known != nil {
-			explained[l.fault.signature()] = true
-			known.Also = append(known.Also, l.fault.Path.String())
+		if known := repeated(findings, c.fault, frugal); known != nil {
+			explained[c.fault.signature()] = true
+			known.Also = append(known.Also, c.fault.Path.String())
 			continue
 		}
-		shrunk := s.shrink(l)
+		shrunk := s.shrink(c)
 		if explained[shrunk.fault.signature()] || !s.recurs(shrunk) {
 			continue
 		}
 		explained[shrunk.fault.signature()] = true
-		finding := s.finding(shrunk, s.leads[shrunk.fault.signature()])
-		for _, other := range slices.Concat(shrunk.beside, s.alike(l, ordered)) {
+		finding := s.finding(shrunk, s.candidates[shrunk.fault.signature()])
+		for _, other := range slices.Concat(shrunk.beside, s.alike(c, ordered)) {
 			if !explained[other.signature()] && !s.failsByItself(other) {
 				explained[other.signature()] = true
 				finding.Also = append(finding.Also, other.Path.String())
@@ -57,17 +57,17 @@ func (s *searcher) conclude() []Finding {
 // failsByItself reports whether a fault shows when its own argument alone is
 // unknown, and so is no mere consequence of another.
 func (s *searcher) failsByItself(fault Fault) bool {
-	own := s.leads[fault.signature()]
+	own := s.candidates[fault.signature()]
 	return own != nil && own.triggers[scenario.Pattern(fault.Path)]
 }
 
-// inOrder returns the leads that may explain others first: those at an unknown
+// inOrder returns the candidates that may explain others first: those at an unknown
 // argument, then at any argument, then at computed attributes.
-func (s *searcher) inOrder() []*lead {
-	rank := func(l *lead) int {
-		attribute := s.Schema.AttributeAt(l.fault.Path)
+func (s *searcher) inOrder() []*candidate {
+	rank := func(c *candidate) int {
+		attribute := s.Schema.AttributeAt(c.fault.Path)
 		switch {
-		case ownSlot(l.scenario, l.fault) != nil:
+		case ownSlot(c.scenario, c.fault) != nil:
 			return 0
 		case attribute == nil || attribute.Configurable():
 			return 1
@@ -75,7 +75,7 @@ func (s *searcher) inOrder() []*lead {
 			return 2
 		}
 	}
-	return slices.SortedFunc(maps.Values(s.leads), func(a, b *lead) int {
+	return slices.SortedFunc(maps.Values(s.candidates), func(a, b *candidate) int {
 		return cmp.Or(
 			cmp.Compare(rank(a), rank(b)),
 			cmp.Compare(a.fault.Path.String(), b.fault.Path.String()),
@@ -114,26 +114,26 @@ func repeated(findings []Finding, fault Fault, frugal bool) *Finding {
 }
 
 // alike returns the faults in computed attributes that the very same arguments trigger.
-func (s *searcher) alike(l *lead, all []*lead) []Fault {
+func (s *searcher) alike(c *candidate, all []*candidate) []Fault {
 	var faults []Fault
 	for _, other := range all {
 		attribute := s.Schema.AttributeAt(other.fault.Path)
 		computed := attribute != nil && attribute.Computed
-		sameTriggers := len(l.triggers) > 0 && maps.Equal(other.triggers, l.triggers)
-		if computed && sameTriggers && other.fault.Class == l.fault.Class {
+		sameTriggers := len(c.triggers) > 0 && maps.Equal(other.triggers, c.triggers)
+		if computed && sameTriggers && other.fault.Class == c.fault.Class {
 			faults = append(faults, other.fault)
 		}
 	}
 	return faults
 }
 
-// finding completes a shrunk fault with what its lead, which may be nil, knows of its triggers.
-func (s *searcher) finding(shrunk *shrinker, l *lead) Finding {
+// finding completes a shrunk fault with what its candidate, which may be nil, knows of its triggers.
+func (s *searcher) finding(shrunk *shrinker, c *candidate) Finding {
 	state, _ := s.builder.StateOf(shrunk.scenario.Before)
 	f := Finding{Fault: shrunk.fault, Root: s.root, Scenario: shrunk.scenario, State: state.Value}
 	triggers := map[string]bool{}
-	if l != nil {
-		maps.Copy(triggers, l.triggers)
+	if c != nil {
+		maps.Copy(triggers, c.triggers)
 	}
 	for slot := range f.Scenario.Hidden {
 		triggers[slot.Pattern()] = true
@@ -165,14 +165,14 @@ func (s *searcher) crashSite(sc scenario.Scenario) *scenario.Slot {
 	return s.root
 }
 
-// recurs plays a shrunk scenario again without remembered answers. A fault
+// recurs judges a shrunk scenario again without remembered answers. A fault
 // that comes and goes would give a reproducer that does not reproduce.
 func (s *searcher) recurs(shrunk *shrinker) bool {
 	if shrunk.fault.Class == cause.Crash || shrunk.fault.Class == cause.Unrepeatable || s.client.Stopped() != nil {
 		return true
 	}
 	afresh := func(prior, config ask.Input) *ask.Answer { return s.client.PlanAfresh(s.Other, prior, config) }
-	if slices.ContainsFunc(s.play(shrunk.scenario, afresh).faults, shrunk.matches) {
+	if slices.ContainsFunc(s.judge(shrunk.scenario, afresh).faults, shrunk.matches) {
 		return true
 	}
 	s.gap("a fault did not recur, so the provider's plans may depend on chance", scenario.Pattern(shrunk.fault.Path))

@@ -2,7 +2,7 @@ package search
 
 import "github.com/steadyplan/steadyplan/internal/probe/scenario"
 
-// explore gathers leads. What reaches the most arguments for a call comes first.
+// explore gathers candidates. What reaches the most arguments for a call comes first.
 func (s *searcher) explore() {
 	examples := s.adoptExamples()
 	s.unbudgeted = s.client.Calls()

@@ -24,8 +24,8 @@ type verdict struct {
 // planner makes a plan; the searcher's own remembers its answers.
 type planner func(prior, config ask.Input) *ask.Answer
 
-// play plans a scenario as the engine would, without validating it first.
-func (s *searcher) play(sc scenario.Scenario, plan planner) verdict {
+// judge plans a scenario as the engine would, without validating it first.
+func (s *searcher) judge(sc scenario.Scenario, plan planner) verdict {
 	prior, ok := s.builder.StateOf(sc.Before)
 	if !ok {
 		return verdict{}
@@ -94,7 +94,8 @@ func (s *searcher) finalFaults(sc scenario.Scenario, first, final *ask.Answer, p
 		hidden := sc.Hidden.Slots()
 		if final.OK() && final.Action != plan.NoOp && len(hidden) > 0 {
 			return []Fault{{Class: cause.Dropped, Path: hidden[0].Path(), Replaces: final.Action.Replaces(),
-				Detail: fmt.Sprintf("planned %s where %s is due", actionNames[first.Action], actionNames[final.Action])}}
+				Detail: fmt.Sprintf("planned %s where %s is due",
+					actionNames[first.Action], actionNames[final.Action])}}
 		}
 		return nil
 	}

@@ -48,7 +48,7 @@ func (s *searcher) isUnstable(fault Fault) bool {
 }
 
 // checkRepeats looks for plans that differ when nothing else does, and clears
-// the leads that this explains.
+// the candidates that this explains.
 func (s *searcher) checkRepeats(sites []*site, examples []scenario.Config) {
 	scenarios := []scenario.Scenario{{After: s.base}}
 	for _, example := range examples {
@@ -62,11 +62,11 @@ func (s *searcher) checkRepeats(sites []*site, examples []scenario.Config) {
 	}
 	for _, sc := range scenarios {
 		for _, fault := range s.repeat(sc) {
-			s.leads.add(sc, fault)
+			s.candidates.add(sc, fault)
 			s.unstable = append(s.unstable, fault.Path.AnyIndex())
 		}
 	}
-	maps.DeleteFunc(s.leads, func(_ signature, l *lead) bool { return s.isUnstable(l.fault) })
+	maps.DeleteFunc(s.candidates, func(_ signature, c *candidate) bool { return s.isUnstable(c.fault) })
 }
 
 // inPlaceChange returns the update of all of a site's arguments that force nothing.

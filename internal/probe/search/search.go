@@ -2,8 +2,8 @@
 // calls it, once for each type. It writes no file and runs no engine.
 //
 // A search has two halves. Exploring (explore.go) plans many scenarios, and
-// keeps each fault that the engine's rules show (judge.go) as a lead (leads.go).
-// Concluding (conclude.go) shrinks the leads (shrink.go) into findings.
+// keeps each fault that the engine's rules show (judge.go) as a candidate (candidates.go).
+// Concluding (conclude.go) shrinks the candidates (shrink.go) into findings.
 //
 // Its choices depend on the seed and the provider's answers alone, never on
 // other types, and on timing only if there is a deadline.
@@ -54,7 +54,7 @@ type Fault struct {
 	// Replaces is set where the final plan replaces the resource.
 	Replaces bool
 
-	// dynamic is set where the path leads to blocks that were unknown as a whole.
+	// dynamic is set where the path goes to blocks that were unknown as a whole.
 	dynamic bool
 	// setting names the provider setting that was unknown, if one was.
 	setting string
@@ -106,8 +106,8 @@ type searcher struct {
 	forcing map[*scenario.Slot]bool
 	// masking holds those whose own fault ends a run before others can show.
 	masking map[*scenario.Slot]bool
-	// bystander holds top-level changes that update in place; nil until looked for.
-	bystander scenario.Config
+	// otherChanges holds top-level changes that update in place; nil until looked for.
+	otherChanges scenario.Config
 	// unstable lists the paths that differ from plan to plan anyway.
 	unstable []attrpath.Path
 
@@ -115,7 +115,7 @@ type searcher struct {
 	sweeping   bool
 	unbudgeted int
 
-	leads leads
+	candidates candidates
 	// tried holds the patterns of the arguments that were unknown in some plan.
 	tried  map[string]bool
 	result Result
@@ -124,14 +124,14 @@ type searcher struct {
 func newSearcher(ctx context.Context, target Target) *searcher {
 	s := &searcher{
 		Target: target, ctx: ctx, client: ask.NewClient(ctx, target.Provider, target.Type, target.Schema),
-		root: scenario.NewRoot(target.Schema), leads: leads{}, tried: map[string]bool{},
+		root: scenario.NewRoot(target.Schema), candidates: candidates{}, tried: map[string]bool{},
 		forcing: map[*scenario.Slot]bool{}, masking: map[*scenario.Slot]bool{},
 	}
 	s.builder = draft.NewBuilder(draft.Options{
 		Client: s.client, Root: s.root, Seed: target.Seed,
 		Spent: func() bool { return s.spent(wholeBlocksShare) },
 		OnCrash: func(config scenario.Config, crash *driver.CrashError) {
-			s.leads.add(scenario.Scenario{After: config}, Fault{Class: cause.Crash, Detail: crash.Error()})
+			s.candidates.add(scenario.Scenario{After: config}, Fault{Class: cause.Crash, Detail: crash.Error()})
 		},
 	})
 	s.result.Arguments = scenario.Arguments(target.Schema)

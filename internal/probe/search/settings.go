@@ -20,20 +20,20 @@ const hugeSchema = 2000
 func (s *searcher) exploreSettings(root *site) {
 	start := s.client.Calls()
 	for _, half := range s.HalfConfigured {
-		s.pursueSetting(scenario.Scenario{After: s.base, Setting: half.Setting})
+		s.collectForSetting(scenario.Scenario{After: s.base, Setting: half.Setting})
 		if s.result.Arguments > hugeSchema {
 			continue
 		}
-		s.pursueSetting(scenario.Scenario{After: root.most, Setting: half.Setting})
-		s.pursueSetting(scenario.Scenario{Before: s.base, After: s.base, Setting: half.Setting})
+		s.collectForSetting(scenario.Scenario{After: root.most, Setting: half.Setting})
+		s.collectForSetting(scenario.Scenario{Before: s.base, After: s.base, Setting: half.Setting})
 	}
 	s.unbudgeted += s.client.Calls() - start
 }
 
-// pursueSetting keeps a scenario's faults unless it has some with the setting known too.
-func (s *searcher) pursueSetting(sc scenario.Scenario) {
+// collectForSetting keeps a scenario's faults unless it has some with the setting known too.
+func (s *searcher) collectForSetting(sc scenario.Scenario) {
 	allKnown := scenario.Scenario{Before: sc.Before, After: sc.After}
-	if len(s.play(allKnown, s.client.Plan).faults) == 0 {
-		s.pursue(sc)
+	if len(s.judge(allKnown, s.client.Plan).faults) == 0 {
+		s.collect(sc)
 	}
 }

@@ -26,11 +26,11 @@ type shrinker struct {
 	triesLeft int
 }
 
-// shrink simplifies a lead's scenario for as long as it shows the fault.
-func (s *searcher) shrink(l *lead) *shrinker {
-	k := &shrinker{searcher: s, scenario: l.scenario, fault: l.fault}
+// shrink simplifies a candidate's scenario for as long as it shows the fault.
+func (s *searcher) shrink(c *candidate) *shrinker {
+	k := &shrinker{searcher: s, scenario: c.scenario, fault: c.fault}
 	k.triesLeft = min(shrinkTries, max(3*s.Budget, leastShrinkTries))
-	switch l.fault.Class {
+	switch c.fault.Class {
 	case cause.Unrepeatable:
 		k.triesLeft = slowShrinkTries
 	case cause.Crash:
@@ -81,7 +81,7 @@ func (k *shrinker) faultsOf(sc scenario.Scenario) []Fault {
 			return crashFault(checked)
 		}
 	}
-	if faults := k.play(sc, k.client.Plan).faults; slices.ContainsFunc(faults, k.matches) {
+	if faults := k.judge(sc, k.client.Plan).faults; slices.ContainsFunc(faults, k.matches) {
 		return k.ifValid(sc, faults)
 	}
 	return nil

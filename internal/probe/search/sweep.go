@@ -85,7 +85,7 @@ func (s *searcher) untried(object *scenario.Slot) []*scenario.Slot {
 		switch {
 		case !member.IsLeaf():
 			slots = append(slots, s.untried(member)...)
-		case !s.tried[member.Pattern()] && !s.builder.IsReadOnly(member) && !s.builder.IsHopeless(member):
+		case !s.tried[member.Pattern()] && !s.builder.IsReadOnly(member) && !s.builder.GaveUpOn(member):
 			slots = append(slots, member)
 		}
 	}

@@ -112,9 +112,9 @@ func (s *searcher) noteForcing(sc scenario.Scenario, plan *ask.Answer) (learned 
 	return learned
 }
 
-// try pursues a scenario and notes what it covered.
+// try collects the faults of a scenario and notes what it covered.
 func (s *searcher) try(sc scenario.Scenario) verdict {
-	v := s.pursue(sc)
+	v := s.collect(sc)
 	if v.first == nil || !v.first.OK() {
 		return v
 	}
@@ -129,22 +129,22 @@ func (s *searcher) try(sc scenario.Scenario) verdict {
 	}
 	// A plan that overlooks an unknown fails only when something else changes.
 	if v.first.Action == plan.NoOp && len(v.faults) > 0 {
-		if beside, ok := s.withBystander(sc); ok {
-			s.pursue(beside)
+		if beside, ok := s.withOtherChange(sc); ok {
+			s.collect(beside)
 		}
 	}
 	return v
 }
 
-// pursue keeps a scenario's faults as leads. Most scenarios show nothing new,
+// collect keeps a scenario's faults as candidates. Most scenarios show nothing new,
 // which spares validating them.
-func (s *searcher) pursue(sc scenario.Scenario) verdict {
-	v := s.play(sc, s.client.Plan)
-	if slices.ContainsFunc(v.faults, func(fault Fault) bool { return s.leads.improvedBy(sc, fault) }) {
+func (s *searcher) collect(sc scenario.Scenario) verdict {
+	v := s.judge(sc, s.client.Plan)
+	if slices.ContainsFunc(v.faults, func(fault Fault) bool { return s.candidates.improvedBy(sc, fault) }) {
 		v.faults = s.ifValid(sc, v.faults)
 	}
 	for _, fault := range v.faults {
-		s.leads.add(sc, fault)
+		s.candidates.add(sc, fault)
 	}
 	return v
 }

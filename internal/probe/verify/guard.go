@@ -10,12 +10,12 @@ import (
 
 // guardHook sets the guard up for dir, with the default settings and the built-in rules.
 // Nothing in a reproducer reads the resource, so a rehearsal would decide as the cautious choice does.
-func (b *bench) guardHook(dir string) (relay.Hook, error) {
+func (r *runner) guardHook(dir string) (relay.Hook, error) {
 	ruleset, err := rules.Parse(settings.FileName, nil, func(string) string { return "" })
 	if err != nil {
 		return nil, err
 	}
-	options, err := guard.Setup(ruleset, config.Options{Dir: dir, Tofu: b.Engine.Tofu})
+	options, err := guard.Setup(ruleset, config.Options{Dir: dir, Tofu: r.Engine.Tofu})
 	if err != nil {
 		return nil, err
 	}

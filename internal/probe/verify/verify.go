@@ -47,20 +47,20 @@ const batchSize = 400
 // Run returns an outcome for each resource; nil for those that an error kept it from.
 func Run(ctx context.Context, options Options, resources []reproducer.Resource) ([]*Outcome, error) {
 	outcomes := make([]*Outcome, len(resources))
-	b, err := newBench(ctx, options)
+	r, err := newRunner(ctx, options)
 	if err != nil {
 		return outcomes, err
 	}
-	defer b.close()
-	trials := make([]*trial, len(resources))
-	for i, r := range resources {
-		r.Name = "f" + strconv.Itoa(i)
-		trials[i] = &trial{Resource: r, index: i}
+	defer r.close()
+	checks := make([]*check, len(resources))
+	for i, resource := range resources {
+		resource.Name = "f" + strconv.Itoa(i)
+		checks[i] = &check{Resource: resource, index: i}
 	}
 	done := 0
-	for _, batch := range batches(trials) {
+	for _, batch := range batches(checks) {
 		options.Progress(done)
-		if err := b.verify(ctx, batch); err != nil {
+		if err := r.verify(ctx, batch); err != nil {
 			return outcomes, err
 		}
 		for _, t := range batch {
@@ -71,8 +71,8 @@ func Run(ctx context.Context, options Options, resources []reproducer.Resource) 
 	return outcomes, nil
 }
 
-// trial is one finding on its way through the engine.
-type trial struct {
+// check is one finding on its way through the engine.
+type check struct {
 	reproducer.Resource
 	Outcome
 	index int
@@ -81,19 +81,19 @@ type trial struct {
 // batches keeps apart what would disturb each other: an invalid plan stops a
 // run before its apply, a crash fails every call in flight, and an unknown
 // setting holds for the whole provider.
-func batches(trials []*trial) [][]*trial {
-	type company struct {
+func batches(checks []*check) [][]*check {
+	type batchKey struct {
 		invalid bool
 		setting *scenario.Setting
 	}
-	var out [][]*trial
-	open := map[company]int{} // the position in out of the batch being filled
-	for _, t := range trials {
+	var out [][]*check
+	open := map[batchKey]int{} // the position in out of the batch being filled
+	for _, t := range checks {
 		if t.Class == cause.Crash {
-			out = append(out, []*trial{t})
+			out = append(out, []*check{t})
 			continue
 		}
-		key := company{t.Class == cause.Invalid, t.Scenario.Setting}
+		key := batchKey{t.Class == cause.Invalid, t.Scenario.Setting}
 		at, begun := open[key]
 		if !begun || len(out[at]) == batchSize {
 			at = len(out)
@@ -105,8 +105,8 @@ func batches(trials []*trial) [][]*trial {
 	return out
 }
 
-func (b *bench) verify(ctx context.Context, batch []*trial) error {
-	err := b.play(ctx, batch, false, func(t *trial, seen sighting) {
+func (r *runner) verify(ctx context.Context, batch []*check) error {
+	err := r.runBatch(ctx, batch, false, func(t *check, seen observation) {
 		t.Confirmed = seen.shows(t.Finding)
 		if !t.Confirmed {
 			t.Note = "the plain engine " + seen.String()
@@ -115,8 +115,8 @@ func (b *bench) verify(ctx context.Context, batch []*trial) error {
 	if err != nil {
 		return err
 	}
-	confirmed := slices.DeleteFunc(slices.Clone(batch), func(t *trial) bool { return !t.Confirmed })
-	return b.play(ctx, confirmed, true, func(t *trial, seen sighting) {
+	confirmed := slices.DeleteFunc(slices.Clone(batch), func(t *check) bool { return !t.Confirmed })
+	return r.runBatch(ctx, confirmed, true, func(t *check, seen observation) {
 		rightlyIdle := seen.passed() && !seen.appliedLater
 		t.Repaired = seen.applied || rightlyIdle
 		if !t.Repaired {
@@ -125,16 +125,16 @@ func (b *bench) verify(ctx context.Context, batch []*trial) error {
 	})
 }
 
-// play runs a batch until each of its findings has been seen through.
-func (b *bench) play(ctx context.Context, batch []*trial, guarded bool, judge func(*trial, sighting)) error {
+// runBatch runs a batch until each of its findings has a conclusive result.
+func (r *runner) runBatch(ctx context.Context, batch []*check, guarded bool, judge func(*check, observation)) error {
 	if len(batch) == 0 {
 		return nil
 	}
-	seen, err := b.observe(ctx, batch, guarded)
+	seen, err := r.observe(ctx, batch, guarded)
 	if err != nil {
 		return err
 	}
-	var again []*trial
+	var again []*check
 	for i, t := range batch {
 		if len(batch) == 1 || seen[i].conclusive() {
 			judge(t, seen[i])
@@ -143,11 +143,11 @@ func (b *bench) play(ctx context.Context, batch []*trial, guarded bool, judge fu
 		}
 	}
 	if len(again) < len(batch) {
-		return b.play(ctx, again, guarded, judge)
+		return r.runBatch(ctx, again, guarded, judge)
 	}
-	// Nobody took the blame, so the batch is halved.
-	if err := b.play(ctx, again[:len(again)/2], guarded, judge); err != nil {
+	// No finding was singled out, so the batch is halved.
+	if err := r.runBatch(ctx, again[:len(again)/2], guarded, judge); err != nil {
 		return err
 	}
-	return b.play(ctx, again[len(again)/2:], guarded, judge)
+	return r.runBatch(ctx, again[len(again)/2:], guarded, judge)
 }

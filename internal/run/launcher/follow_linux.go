@@ -29,28 +29,28 @@ const traceOptions = unix.PTRACE_O_TRACEFORK | unix.PTRACE_O_TRACEVFORK | unix.P
 	unix.PTRACE_O_TRACEEXEC | unix.PTRACE_O_TRACESYSGOOD
 
 // attach begins to trace the thread that will execute the launcher, or the engine.
-func attach(o order) (follow func(shims), err error) {
+func attach(req watchRequest) (follow func(shims), err error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
-	if gainsPrivilege(o.Launch.Path) {
+	if gainsPrivilege(req.Launch.Path) {
 		return nil, errors.New("it runs with privileges of its own")
 	}
-	if err := tracee(o.Thread).request(unix.PTRACE_SEIZE, traceOptions); err != nil {
+	if err := tracee(req.Thread).request(unix.PTRACE_SEIZE, traceOptions); err != nil {
 		return nil, fmt.Errorf("ptrace: %w", err)
 	}
-	if o.Provisioners {
-		return func(shims) { followProvisioners(o.Process) }, nil
+	if req.Provisioners {
+		return func(shims) { followProvisioners(req.Process) }, nil
 	}
-	f := &follower{order: o, self: self}
+	f := &follower{watchRequest: req, self: self}
 	return f.follow, nil
 }
 
 // follower traces a launcher and all that it starts, up to each engine. The
 // engine itself is never traced.
 type follower struct {
-	order
+	watchRequest
 	// self is the steadyplan executable.
 	self string
 	// accounted says that a command which plans has reached the guard, or that
@@ -84,7 +84,7 @@ func (f *follower) follow(links shims) {
 func (f *follower) handle(t tracee, status unix.WaitStatus) {
 	switch {
 	case !status.Stopped():
-		f.noteOver(t)
+		f.endIfLauncher(t)
 	case status.StopSignal() == syscallStop:
 		f.atSystemCall(t)
 	case eventOf(status) == unix.PTRACE_EVENT_EXEC:
@@ -94,7 +94,7 @@ func (f *follower) handle(t tracee, status unix.WaitStatus) {
 	}
 }
 
-func (f *follower) noteOver(t tracee) {
+func (f *follower) endIfLauncher(t tracee) {
 	if int(t) == f.Process {
 		f.over = true
 	}
@@ -162,7 +162,7 @@ func (f *follower) atNewProgram(t tracee) {
 		}
 	}
 	t.release()
-	f.noteOver(t)
+	f.endIfLauncher(t)
 }
 
 // remoteRunners have a command run by a process that is not their child.

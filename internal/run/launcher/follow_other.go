@@ -6,6 +6,6 @@ import "errors"
 
 func inviteTracer(int) (thread int) { return 0 }
 
-func attach(order) (follow func(shims), err error) {
+func attach(watchRequest) (follow func(shims), err error) {
 	return nil, errors.New("that takes Linux, on amd64 or arm64")
 }

@@ -35,7 +35,7 @@ func becomeWatchedEngine(args []string) error {
 	// The watcher follows one thread, which must be the one that executes the engine.
 	runtime.LockOSThread()
 	// Few provisioners start an engine by its path, so the run goes ahead without a watcher too.
-	_, _, _ = startWatcher(order{Launch: launch{Path: args[0]}, Provisioners: true}, os.Environ())
+	_, _, _ = startWatcher(watchRequest{Launch: launch{Path: args[0]}, Provisioners: true}, os.Environ())
 	_, err := supervise.Become(args[0], args[1:], os.Environ())
 	return err
 }

@@ -21,7 +21,7 @@ func (l launch) run(args []string, env engine.Env) (supervise.Status, error) {
 	// The watcher follows one thread, which must be the one that executes the launcher.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	_, reply, err := startWatcher(order{Launch: l}, env)
+	_, reply, err := startWatcher(watchRequest{Launch: l}, env)
 	if err != nil {
 		return supervise.Status{}, err
 	}
@@ -37,7 +37,7 @@ func (l launch) run(args []string, env engine.Env) (supervise.Status, error) {
 func CanFollow(launcher engine.Engine, env engine.Env) error {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	watcher, reply, err := startWatcher(order{Launch: launch{Path: launcher.Path}, Trial: true}, env)
+	watcher, reply, err := startWatcher(watchRequest{Launch: launch{Path: launcher.Path}, OnlyAsk: true}, env)
 	if err != nil {
 		return err
 	}
@@ -51,29 +51,29 @@ func CanFollow(launcher engine.Engine, env engine.Env) error {
 }
 
 // startWatcher returns once a watcher is ready for the calling thread to go on.
-func startWatcher(o order, env engine.Env) (*exec.Cmd, answer, error) {
+func startWatcher(req watchRequest, env engine.Env) (*exec.Cmd, watchReply, error) {
 	self, err := os.Executable()
 	if err != nil {
-		return nil, answer{}, fmt.Errorf("finding our own executable: %w", err)
+		return nil, watchReply{}, fmt.Errorf("finding our own executable: %w", err)
 	}
 	watcher := &exec.Cmd{Path: self, Args: []string{watcherName}, Env: env, Stderr: os.Stderr}
 	// In a session of its own, it gets none of the signals that are meant for the run.
 	watcher.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	orders, inErr := watcher.StdinPipe()
-	answers, outErr := watcher.StdoutPipe()
+	requests, inErr := watcher.StdinPipe()
+	replies, outErr := watcher.StdoutPipe()
 	if err := errors.Join(inErr, outErr); err != nil {
-		return nil, answer{}, err
+		return nil, watchReply{}, err
 	}
 	if err := watcher.Start(); err != nil {
-		return nil, answer{}, fmt.Errorf("starting the launcher's watcher: %w", err)
+		return nil, watchReply{}, fmt.Errorf("starting the launcher's watcher: %w", err)
 	}
 
-	o.Process = os.Getpid()
-	o.Thread = inviteTracer(watcher.Process.Pid)
-	_ = json.NewEncoder(orders).Encode(o) // if this fails, so does reading the answer
-	var reply answer
-	if err := json.NewDecoder(answers).Decode(&reply); err != nil {
-		return nil, answer{}, fmt.Errorf("the launcher's watcher did not start: %w", err)
+	req.Process = os.Getpid()
+	req.Thread = inviteTracer(watcher.Process.Pid)
+	_ = json.NewEncoder(requests).Encode(req) // if this fails, so does reading the reply
+	var reply watchReply
+	if err := json.NewDecoder(replies).Decode(&reply); err != nil {
+		return nil, watchReply{}, fmt.Errorf("the launcher's watcher did not start: %w", err)
 	}
 	return watcher, reply, nil
 }

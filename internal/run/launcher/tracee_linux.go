@@ -52,17 +52,17 @@ func (t tracee) request(request int, data uintptr) error {
 	return nil
 }
 
-// pace says how far a thread runs before it stops again.
-type pace int
+// nextStop says how far a thread runs before it stops again.
+type nextStop int
 
 const (
-	toSystemCall pace = unix.PTRACE_SYSCALL
+	toSystemCall nextStop = unix.PTRACE_SYSCALL
 	// toEvent stops only for signals, and for new threads, processes and programs.
-	toEvent pace = unix.PTRACE_CONT
+	toEvent nextStop = unix.PTRACE_CONT
 )
 
 // resume lets the thread run, with a signal unless that is zero.
-func (t tracee) resume(p pace, sig unix.Signal) {
+func (t tracee) resume(p nextStop, sig unix.Signal) {
 	_ = t.request(int(p), uintptr(sig)) // if it was killed, the next wait says so
 }
 
@@ -72,7 +72,7 @@ func (t tracee) release() {
 }
 
 // passOn lets a stop that is not our business take its ordinary course.
-func (t tracee) passOn(status unix.WaitStatus, p pace) {
+func (t tracee) passOn(status unix.WaitStatus, p nextStop) {
 	switch event := eventOf(status); {
 	case event == 0:
 		t.resume(p, status.StopSignal())

@@ -18,19 +18,19 @@ import (
 // watcherName is the name of the process that stays beside a launcher.
 const watcherName = "launcher-watcher"
 
-// order is what a watcher reads from its input.
-type order struct {
+// watchRequest is what a watcher reads from its input.
+type watchRequest struct {
 	Launch launch
 	// Process is the watcher's parent, whose Thread is about to execute the launcher.
 	Process, Thread int
-	// Trial asks only whether the launcher could be followed.
-	Trial bool
+	// OnlyAsk says to follow nothing, and only to tell whether the launcher could be followed.
+	OnlyAsk bool
 	// Provisioners says that the program is a guarded engine, and no launcher.
 	Provisioners bool
 }
 
-// answer is what a watcher writes to its output when it is ready.
-type answer struct {
+// watchReply is what a watcher writes to its output when it is ready.
+type watchReply struct {
 	// CannotFollow gives the reason why the launcher has only the Shims.
 	CannotFollow string
 	Shims        shims
@@ -56,16 +56,16 @@ func watch() error {
 	signal.Ignore(syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 	// To ptrace, the tracer is a thread.
 	runtime.LockOSThread()
-	var o order
-	if err := json.NewDecoder(os.Stdin).Decode(&o); err != nil {
+	var req watchRequest
+	if err := json.NewDecoder(os.Stdin).Decode(&req); err != nil {
 		return err
 	}
-	follow, cannotFollow := attachIfAllowed(o)
-	var reply answer
+	follow, cannotFollow := attachIfAllowed(req)
+	var reply watchReply
 	if cannotFollow != nil {
 		reply.CannotFollow = cannotFollow.Error()
 	}
-	if !o.Trial && !o.Provisioners {
+	if !req.OnlyAsk && !req.Provisioners {
 		var err error
 		reply.Shims, err = newShims(os.Environ())
 		// A launcher that is followed seldom needs the links.
@@ -76,28 +76,28 @@ func watch() error {
 	_ = json.NewEncoder(os.Stdout).Encode(reply) // a parent that has gone is noticed next
 
 	switch {
-	case o.Trial:
+	case req.OnlyAsk:
 	case cannotFollow == nil:
 		follow(reply.Shims)
-	case !o.Provisioners:
-		o.awaitLauncher()
-		o.Launch.conclude(reply.Shims, false)
+	case !req.Provisioners:
+		req.awaitLauncher()
+		req.Launch.conclude(reply.Shims, false)
 	}
 	return nil
 }
 
 // attachIfAllowed returns a function that follows the launcher to its end.
-func attachIfAllowed(o order) (follow func(shims), err error) {
+func attachIfAllowed(req watchRequest) (follow func(shims), err error) {
 	if wanted, err := strconv.ParseBool(os.Getenv(settings.FollowVariable)); err == nil && !wanted {
 		return nil, errors.New("STEADYPLAN_FOLLOW turns that off")
 	}
-	return attach(o)
+	return attach(req)
 }
 
 // awaitLauncher returns when the launcher has ended. No call waits for a parent
 // on every system, but an orphan is always given another.
-func (o order) awaitLauncher() {
-	for os.Getppid() == o.Process {
+func (req watchRequest) awaitLauncher() {
+	for os.Getppid() == req.Process {
 		time.Sleep(20 * time.Millisecond)
 	}
 }

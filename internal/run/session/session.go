@@ -89,7 +89,7 @@ func (s *Session) listen() error {
 	if len(s.relays) == 0 {
 		return nil
 	}
-	reattach, err := relay.Listen(s.dir, s.relays, s.Env.Get(relay.ReattachVariable))
+	reattach, err := relay.Listen(s.dir, s.relays, s.Env.Get(engine.ReattachVariable))
 	s.engineEnv = launcher.Reattached(s.Env, reattach, filepath.Join(s.dir, "bin"))
 	return err
 }

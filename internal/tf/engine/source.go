@@ -14,7 +14,3 @@ func (e Engine) Registry() string {
 func (e Engine) FullSource(source string) string {
 	return addr.ProviderOf(source).In(e.Registry()).String()
 }
-
-// ShortSource leaves out a public registry's host, so that the address serves
-// both engines.
-func ShortSource(source string) string { return addr.ProviderOf(source).Short().String() }

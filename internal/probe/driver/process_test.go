@@ -16,7 +16,7 @@ import (
 
 // subject is the SDKv2 test provider in a sandbox.
 type subject struct {
-	*driver.Lane
+	*driver.Process
 	t       *testing.T
 	schemas *provider.Schemas
 }
@@ -39,11 +39,11 @@ func encoded(block *schema.Block, set map[string]cty.Value) provider.Encoded {
 func start(t *testing.T) subject {
 	sandbox := must(driver.NewSandbox())
 	t.Cleanup(sandbox.Close)
-	lane := &driver.Lane{Sandbox: sandbox, Binary: testkit.ProviderPath(t, testkit.SDK, ""), Timeout: time.Minute}
-	t.Cleanup(lane.Close)
-	schemas := must(lane.Schemas(t.Context()))
-	lane.Settings = encoded(must(schemas.Provider()), nil)
-	return subject{lane, t, schemas}
+	process := &driver.Process{Sandbox: sandbox, Binary: testkit.ProviderPath(t, testkit.SDK, ""), Timeout: time.Minute}
+	t.Cleanup(process.Close)
+	schemas := must(process.Schemas(t.Context()))
+	process.Settings = encoded(must(schemas.Provider()), nil)
+	return subject{process, t, schemas}
 }
 
 // create plans a new resource, and reports whether the provider refused.

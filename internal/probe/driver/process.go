@@ -43,10 +43,10 @@ type SetupError struct{ Cause error }
 func (e *SetupError) Error() string { return e.Cause.Error() }
 func (e *SetupError) Unwrap() error { return e.Cause }
 
-// Lane is one provider process, replaced when it dies or hangs. It makes one
+// Process is one provider process, replaced when it dies or hangs. It makes one
 // call at a time, so that the blame for either is certain. Set the exported
 // fields before the first call that needs them.
-type Lane struct {
+type Process struct {
 	Sandbox *Sandbox
 	Binary  string
 	// Timeout limits each call. A start and the schema call get at least a minute.
@@ -64,110 +64,110 @@ type Lane struct {
 }
 
 // Schemas asks for the provider's schemas.
-func (l *Lane) Schemas(ctx context.Context) (*provider.Schemas, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if err := l.start(ctx); err != nil {
+func (p *Process) Schemas(ctx context.Context) (*provider.Schemas, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if err := p.start(ctx); err != nil {
 		return nil, err
 	}
-	return l.describe(ctx)
+	return p.describe(ctx)
 }
 
-// Configure makes the lane ready, which its first call would do otherwise.
-func (l *Lane) Configure(ctx context.Context) error {
-	return l.call(ctx, func(context.Context) error { return nil })
+// Configure makes the process ready, which its first call would do otherwise.
+func (p *Process) Configure(ctx context.Context) error {
+	return p.call(ctx, func(context.Context) error { return nil })
 }
 
 // Validate checks a resource's configuration.
-func (l *Lane) Validate(
+func (p *Process) Validate(
 	ctx context.Context, resourceType string, config provider.Encoded,
 ) (said provider.Diagnostics, err error) {
-	err = l.call(ctx, func(ctx context.Context) (err error) {
-		said, err = l.process.ValidateResource(ctx, resourceType, config)
+	err = p.call(ctx, func(ctx context.Context) (err error) {
+		said, err = p.process.ValidateResource(ctx, resourceType, config)
 		return err
 	})
 	return said, err
 }
 
 // Plan asks for a plan.
-func (l *Lane) Plan(ctx context.Context, request provider.PlanRequest) (response provider.PlanResponse, err error) {
-	err = l.call(ctx, func(ctx context.Context) (err error) {
-		response, err = l.process.Plan(ctx, request)
+func (p *Process) Plan(ctx context.Context, request provider.PlanRequest) (response provider.PlanResponse, err error) {
+	err = p.call(ctx, func(ctx context.Context) (err error) {
+		response, err = p.process.Plan(ctx, request)
 		return err
 	})
 	return response, err
 }
 
 // Close ends the process. Nothing was changed through it, so it is not waited for.
-func (l *Lane) Close() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.discard()
+func (p *Process) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.discard()
 }
 
-func (l *Lane) call(ctx context.Context, send func(context.Context) error) error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if err := l.prepare(ctx); err != nil {
-		l.discard()
+func (p *Process) call(ctx context.Context, send func(context.Context) error) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if err := p.prepare(ctx); err != nil {
+		p.discard()
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 		return &SetupError{err}
 	}
-	return l.watch(ctx, l.Timeout, send)
+	return p.watch(ctx, p.Timeout, send)
 }
 
-func (l *Lane) start(ctx context.Context) error {
-	if l.process != nil {
+func (p *Process) start(ctx context.Context) error {
+	if p.process != nil {
 		select {
-		case <-l.process.Exited():
-			l.discard() // it died between calls, so no call is to blame
+		case <-p.process.Exited():
+			p.discard() // it died between calls, so no call is to blame
 		default:
 			return nil
 		}
 	}
-	command, err := l.Sandbox.Command(l.Binary)
+	command, err := p.Sandbox.Command(p.Binary)
 	if err != nil {
 		return err
 	}
-	command.StartTimeout = max(l.Timeout, time.Minute)
-	if l.Light {
+	command.StartTimeout = max(p.Timeout, time.Minute)
+	if p.Light {
 		command.Env = append(command.Env, "GOGC=200")
 	}
-	l.process, err = provider.Start(ctx, command)
+	p.process, err = provider.Start(ctx, command)
 	return err
 }
 
-func (l *Lane) describe(ctx context.Context) (schemas *provider.Schemas, err error) {
-	err = l.watch(ctx, max(l.Timeout, time.Minute), func(ctx context.Context) (err error) {
-		schemas, err = l.process.Schemas(ctx)
+func (p *Process) describe(ctx context.Context) (schemas *provider.Schemas, err error) {
+	err = p.watch(ctx, max(p.Timeout, time.Minute), func(ctx context.Context) (err error) {
+		schemas, err = p.process.Schemas(ctx)
 		return err
 	})
 	if err != nil {
 		return nil, fmt.Errorf("cannot get the provider's schema: %w", err)
 	}
-	l.described = true
+	p.described = true
 	return schemas, nil
 }
 
-func (l *Lane) prepare(ctx context.Context) error {
-	if err := l.start(ctx); err != nil {
+func (p *Process) prepare(ctx context.Context) error {
+	if err := p.start(ctx); err != nil {
 		return err
 	}
-	if l.configured {
+	if p.configured {
 		return nil
 	}
-	if !l.described && !l.SkipSchema {
-		if _, err := l.describe(ctx); err != nil {
+	if !p.described && !p.SkipSchema {
+		if _, err := p.describe(ctx); err != nil {
 			return err
 		}
 	}
 	var said provider.Diagnostics
-	err := l.watch(ctx, l.Timeout, func(ctx context.Context) (err error) {
-		said, err = l.process.ValidateProvider(ctx, l.Settings)
+	err := p.watch(ctx, p.Timeout, func(ctx context.Context) (err error) {
+		said, err = p.process.ValidateProvider(ctx, p.Settings)
 		if err == nil && !said.HasError() {
-			said, err = l.process.Configure(ctx, provider.NewConfigureRequest(engineVersion, l.Settings))
+			said, err = p.process.Configure(ctx, provider.NewConfigureRequest(engineVersion, p.Settings))
 		}
 		return err
 	})
@@ -179,7 +179,7 @@ func (l *Lane) prepare(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("cannot configure the provider: %w", err)
 	}
-	l.configured = true
+	p.configured = true
 	return nil
 }
 
@@ -188,7 +188,7 @@ func (l *Lane) prepare(ctx context.Context) error {
 const exitGrace = 5 * time.Second
 
 // watch makes a call, and gives up the process if the call killed or stalled it.
-func (l *Lane) watch(ctx context.Context, timeout time.Duration, send func(context.Context) error) error {
+func (p *Process) watch(ctx context.Context, timeout time.Duration, send func(context.Context) error) error {
 	// A deadline would travel to the provider, whose answer would then race ours.
 	limited, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
@@ -201,25 +201,25 @@ func (l *Lane) watch(ctx context.Context, timeout time.Duration, send func(conte
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case limited.Err() != nil:
-		l.discard()
+		p.discard()
 		return fmt.Errorf("%w within %s", ErrHang, timeout)
 	case status.Code(err) != codes.Unavailable:
 		return err
 	}
-	process := l.process
+	process := p.process
 	select {
 	case <-process.Exited():
 	case <-time.After(exitGrace):
 	}
-	l.discard()
+	p.discard()
 	return &CrashError{Function: panicSite(process.Crash())}
 }
 
-func (l *Lane) discard() {
-	if l.process != nil {
-		l.process.Kill()
+func (p *Process) discard() {
+	if p.process != nil {
+		p.process.Kill()
 	}
-	l.process, l.described, l.configured = nil, false, false
+	p.process, p.described, p.configured = nil, false, false
 }
 
 var (

@@ -13,8 +13,8 @@ import (
 	"github.com/steadyplan/steadyplan/internal/probe/search"
 )
 
-// sighting is what one run did with one resource.
-type sighting struct {
+// observation is what one run did with one resource.
+type observation struct {
 	errors []enginelog.Error
 	// applying is set if the run got past its plan, crashed if the provider died.
 	applying, crashed bool
@@ -24,8 +24,8 @@ type sighting struct {
 }
 
 // observe runs a batch once, and a second time for the resources that the first passed over.
-func (b *bench) observe(ctx context.Context, batch []*trial, guarded bool) ([]sighting, error) {
-	dir, err := os.MkdirTemp(b.dir, "run")
+func (r *runner) observe(ctx context.Context, batch []*check, guarded bool) ([]observation, error) {
+	dir, err := os.MkdirTemp(r.dir, "run")
 	if err != nil {
 		return nil, err
 	}
@@ -34,14 +34,14 @@ func (b *bench) observe(ctx context.Context, batch []*trial, guarded bool) ([]si
 	for i, t := range batch {
 		resources[i] = t.Resource
 	}
-	if err := reproducer.Write(dir, "", b.Provider, resources...); err != nil {
+	if err := reproducer.Write(dir, "", r.Provider, resources...); err != nil {
 		return nil, err
 	}
-	first, err := b.apply(ctx, dir, guarded)
+	first, err := r.apply(ctx, dir, guarded)
 	if err != nil {
 		return nil, err
 	}
-	seen := make([]sighting, len(batch))
+	seen := make([]observation, len(batch))
 	var silent []int
 	for i, t := range batch {
 		seen[i] = first.of(t.Address())
@@ -57,34 +57,36 @@ func (b *bench) observe(ctx context.Context, batch []*trial, guarded bool) ([]si
 	for _, i := range silent {
 		targets = append(targets, "-target="+batch[i].Address())
 	}
-	second, err := b.apply(ctx, dir, false, targets...)
+	second, err := r.apply(ctx, dir, false, targets...)
 	for _, i := range silent {
 		seen[i].appliedLater = second.of(batch[i].Address()).applied
 	}
 	return seen, err
 }
 
-func (r ending) of(address string) sighting {
+func (end ending) of(address string) observation {
 	isOthers := func(e enginelog.Error) bool { return e.Address != address }
-	return sighting{
-		errors:   slices.DeleteFunc(slices.Clone(r.Errors), isOthers),
-		applied:  slices.ContainsFunc(r.Started, func(c enginelog.Change) bool { return c.Address == address }),
-		applying: r.succeeded || len(r.Started) > 0, crashed: r.crashed,
+	return observation{
+		errors:   slices.DeleteFunc(slices.Clone(end.Errors), isOthers),
+		applied:  slices.ContainsFunc(end.Started, func(c enginelog.Change) bool { return c.Address == address }),
+		applying: end.succeeded || len(end.Started) > 0, crashed: end.crashed,
 	}
 }
 
-// conclusive reports whether the sighting owes nothing to the rest of its batch.
-func (s sighting) conclusive() bool { return !s.crashed && (s.applying || len(s.errors) > 0) }
+// conclusive reports whether the observation owes nothing to the rest of its batch.
+func (s observation) conclusive() bool { return !s.crashed && (s.applying || len(s.errors) > 0) }
 
 // passed reports whether the run went by the resource without a word.
-func (s sighting) passed() bool { return s.applying && !s.crashed && !s.applied && len(s.errors) == 0 }
+func (s observation) passed() bool {
+	return s.applying && !s.crashed && !s.applied && len(s.errors) == 0
+}
 
 var kinds = map[cause.Class]enginelog.Kind{
 	cause.Inconsistent: enginelog.FinalPlan, cause.Unrepeatable: enginelog.FinalPlan,
 	cause.Action: enginelog.ChangedAction, cause.Invalid: enginelog.InvalidPlan,
 }
 
-func (s sighting) shows(f search.Finding) bool {
+func (s observation) shows(f search.Finding) bool {
 	switch f.Class {
 	case cause.Crash:
 		return s.crashed
@@ -99,7 +101,7 @@ func (s sighting) shows(f search.Finding) bool {
 	})
 }
 
-func (s sighting) String() string {
+func (s observation) String() string {
 	switch {
 	case s.crashed:
 		return "lost the provider"

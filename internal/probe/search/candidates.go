@@ -35,8 +35,8 @@ func (f Fault) signature() signature {
 	return sig
 }
 
-// lead is a fault with the simplest scenario that has shown it so far.
-type lead struct {
+// candidate is a fault with the simplest scenario that has shown it so far.
+type candidate struct {
 	fault    Fault
 	scenario scenario.Scenario
 	// triggers holds the slots that showed it as the only unknown.
@@ -45,38 +45,38 @@ type lead struct {
 	suspects map[*scenario.Slot]bool
 }
 
-type leads map[signature]*lead
+type candidates map[signature]*candidate
 
 // improvedBy reports whether the fault is new, or the scenario simpler than the one known.
-func (ls leads) improvedBy(sc scenario.Scenario, fault Fault) bool {
-	l := ls[fault.signature()]
-	return l == nil || slices.Compare(complexity(sc, fault), complexity(l.scenario, l.fault)) < 0
+func (cs candidates) improvedBy(sc scenario.Scenario, fault Fault) bool {
+	c := cs[fault.signature()]
+	return c == nil || slices.Compare(complexity(sc, fault), complexity(c.scenario, c.fault)) < 0
 }
 
-func (ls leads) add(sc scenario.Scenario, fault Fault) {
-	l := ls[fault.signature()]
-	if l == nil {
-		l = &lead{fault, sc, map[string]bool{}, map[*scenario.Slot]bool{}}
-		ls[fault.signature()] = l
+func (cs candidates) add(sc scenario.Scenario, fault Fault) {
+	c := cs[fault.signature()]
+	if c == nil {
+		c = &candidate{fault, sc, map[string]bool{}, map[*scenario.Slot]bool{}}
+		cs[fault.signature()] = c
 	}
-	if ls.improvedBy(sc, fault) {
-		l.fault, l.scenario = fault, sc
+	if cs.improvedBy(sc, fault) {
+		c.fault, c.scenario = fault, sc
 	}
 	own := ownSlot(sc, fault) != nil && fault.Class != cause.Dropped
 	for slot := range sc.Hidden {
 		if len(sc.Hidden) == 1 {
-			l.triggers[slot.Pattern()] = true
+			c.triggers[slot.Pattern()] = true
 		}
 		if !own || slot.Pattern() == scenario.Pattern(fault.Path) {
-			l.suspects[slot] = true
+			c.suspects[slot] = true
 		}
 	}
 }
 
-func (ls leads) suspects() map[*scenario.Slot]bool {
+func (cs candidates) suspects() map[*scenario.Slot]bool {
 	all := map[*scenario.Slot]bool{}
-	for _, l := range ls {
-		maps.Copy(all, l.suspects)
+	for _, c := range cs {
+		maps.Copy(all, c.suspects)
 	}
 	return all
 }

@@ -18,13 +18,14 @@ import (
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/plugin/relay"
 	"github.com/steadyplan/steadyplan/internal/settings"
+	"github.com/steadyplan/steadyplan/internal/tf/engine"
 )
 
 // runTimeout ends an engine whose provider hangs.
 const runTimeout = 10 * time.Minute
 
-// bench serves the provider to one engine run after another.
-type bench struct {
+// runner serves the provider to one engine run after another.
+type runner struct {
 	Options
 	dir      string
 	relay    *relay.Relay
@@ -34,52 +35,52 @@ type bench struct {
 	crashed atomic.Bool
 }
 
-func newBench(ctx context.Context, options Options) (*bench, error) {
+func newRunner(ctx context.Context, options Options) (*runner, error) {
 	dir, err := relay.NewSocketDir()
 	if err != nil {
 		return nil, err
 	}
-	b := &bench{Options: options, dir: dir}
-	b.relay, err = relay.New(ctx, relay.Options{
+	r := &runner{Options: options, dir: dir}
+	r.relay, err = relay.New(ctx, relay.Options{
 		Source: options.Engine.FullSource(options.Provider.Source), Command: options.Command,
-		Configurations: 1, Hook: b.block,
+		Configurations: 1, Hook: r.block,
 	})
 	if err == nil {
-		b.reattach, err = relay.Listen(dir, []*relay.Relay{b.relay}, "")
+		r.reattach, err = relay.Listen(dir, []*relay.Relay{r.relay}, "")
 	}
 	if err != nil {
-		b.close()
+		r.close()
 		return nil, err
 	}
-	return b, nil
+	return r, nil
 }
 
-func (b *bench) close() {
-	if b.relay != nil {
-		b.relay.Close()
+func (r *runner) close() {
+	if r.relay != nil {
+		r.relay.Close()
 	}
-	_ = os.RemoveAll(b.dir)
+	_ = os.RemoveAll(r.dir)
 }
 
-// harmless lists the calls that the engine needs in order to plan.
-var harmless = []provider.Method{
+// planningCalls lists the calls that the engine needs in order to plan.
+var planningCalls = []provider.Method{
 	provider.GetSchema, provider.GetIdentitySchemas, provider.ValidateProvider, provider.ValidateResource,
 	provider.Configure, provider.UpgradeState, provider.UpgradeIdentity, provider.Plan, provider.Stop,
 }
 
 // block comes before the guard, so that nothing the guard does can get an apply through.
-func (b *bench) block(ctx context.Context, call relay.Call, next relay.Handler) ([]byte, error) {
-	if !slices.Contains(harmless, call.Method) {
+func (r *runner) block(ctx context.Context, call relay.Call, next relay.Handler) ([]byte, error) {
+	if !slices.Contains(planningCalls, call.Method) {
 		return nil, status.Errorf(codes.PermissionDenied, "the probe refuses %s", call.Method)
 	}
 	watched := func(ctx context.Context, call relay.Call) ([]byte, error) {
 		response, err := next(ctx, call)
 		if status.Code(err) == codes.Unavailable {
-			b.crashed.Store(true)
+			r.crashed.Store(true)
 		}
 		return response, err
 	}
-	if guard := b.guard.Load(); guard != nil {
+	if guard := r.guard.Load(); guard != nil {
 		return (*guard)(ctx, call, watched)
 	}
 	return watched(ctx, call)
@@ -92,42 +93,42 @@ type ending struct {
 }
 
 // apply runs the engine in dir. A reattached provider needs no init.
-func (b *bench) apply(ctx context.Context, dir string, guarded bool, flags ...string) (ending, error) {
-	b.crashed.Store(false)
-	b.guard.Store(nil)
+func (r *runner) apply(ctx context.Context, dir string, guarded bool, flags ...string) (ending, error) {
+	r.crashed.Store(false)
+	r.guard.Store(nil)
 	if guarded {
-		hook, err := b.guardHook(dir)
+		hook, err := r.guardHook(dir)
 		if err != nil {
 			return ending{}, err
 		}
-		b.guard.Store(&hook)
+		r.guard.Store(&hook)
 	}
 	limited, cancel := context.WithTimeout(ctx, runTimeout)
 	defer cancel()
 	args := append([]string{"apply", "-json", "-refresh=false", "-auto-approve", "-input=false"}, flags...)
-	command := exec.CommandContext(limited, b.Engine.Path, args...)
+	command := exec.CommandContext(limited, r.Engine.Path, args...)
 	scanner, complaints := enginelog.NewScanner(), &strings.Builder{}
-	command.Dir, command.Env, command.Stdout, command.Stderr = dir, b.environment(), scanner, complaints
+	command.Dir, command.Env, command.Stdout, command.Stderr = dir, r.environment(), scanner, complaints
 	command.WaitDelay = time.Second
 	err := command.Run()
-	r := ending{Log: scanner.Close(), succeeded: err == nil, crashed: b.crashed.Load()}
+	end := ending{Log: scanner.Close(), succeeded: err == nil, crashed: r.crashed.Load()}
 	var exit *exec.ExitError
 	switch {
 	case ctx.Err() != nil:
-		return r, ctx.Err()
+		return end, ctx.Err()
 	case limited.Err() != nil:
-		return r, fmt.Errorf("%s did not finish within %s", b.Engine.Path, runTimeout)
-	case err != nil && (!errors.As(err, &exit) || len(r.Errors) == 0):
-		return r, fmt.Errorf("%s failed: %w. %s", b.Engine.Path, err, strings.TrimSpace(complaints.String()))
+		return end, fmt.Errorf("%s did not finish within %s", r.Engine.Path, runTimeout)
+	case err != nil && (!errors.As(err, &exit) || len(end.Errors) == 0):
+		return end, fmt.Errorf("%s failed: %w. %s", r.Engine.Path, err, strings.TrimSpace(complaints.String()))
 	}
-	return r, nil
+	return end, nil
 }
 
 // environment is the user's, which a version manager may need, less whatever
 // would steer the engine to other arguments, state or providers.
-func (b *bench) environment() []string {
-	env := slices.DeleteFunc(slices.Clone(b.Env), func(entry string) bool {
+func (r *runner) environment() []string {
+	env := slices.DeleteFunc(slices.Clone(r.Env), func(entry string) bool {
 		return strings.HasPrefix(entry, "TF_") || strings.HasPrefix(entry, settings.VariablePrefix)
 	})
-	return env.With(relay.ReattachVariable, b.reattach).With("CHECKPOINT_DISABLE", "1").With(settings.OffVariable, "1")
+	return env.With(engine.ReattachVariable, r.reattach).With("CHECKPOINT_DISABLE", "1").With(settings.OffVariable, "1")
 }
