@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -121,8 +120,10 @@ func (c *Config) index() {
 func (c *Config) indexByFile() map[string][]Site {
 	byFile := map[string][]Site{}
 	for s := range c.Sites {
-		if s.Kind.IsResource() {
-			byFile[s.Pos.File] = append(byFile[s.Pos.File], s)
+		for _, r := range s.ranges {
+			if earlier := byFile[r.Filename]; len(earlier) == 0 || earlier[len(earlier)-1] != s {
+				byFile[r.Filename] = append(earlier, s)
+			}
 		}
 	}
 	return byFile
@@ -140,29 +141,30 @@ func (c *Config) Resource(address string) (Resource, bool) {
 // ResourceAt lists the block that spans a line, once for each call of its module. The file may be named as an
 // engine on any system prints it.
 func (c *Config) ResourceAt(file string, line int) []Resource {
-	file = c.files.relative(strings.ReplaceAll(file, `\`, "/"))
 	var resources []Resource
-	for _, s := range c.byFile()[file] {
-		if s.Pos.Line <= line && line <= s.lastLine {
+	for _, s := range c.SitesSpanning(c.Normalize(Pos{file, line})) {
+		if s.Kind.IsResource() {
 			resources = append(resources, resourceOf(s))
 		}
 	}
 	return resources
 }
 
-// GatesAt yields the gates whose expression spans a line, once for each call of their module. The file may be named
-// as for ResourceAt.
-func (c *Config) GatesAt(pos Pos) iter.Seq2[Site, Gate] {
+// Normalize respells a place that an engine on any system has printed.
+func (c *Config) Normalize(pos Pos) Pos {
 	pos.File = c.files.relative(strings.ReplaceAll(pos.File, `\`, "/"))
-	return func(yield func(Site, Gate) bool) {
-		for s := range c.Sites {
-			for _, gate := range s.Gates {
-				if pos.Within(gate.Expr.Range()) && !yield(s, gate) {
-					return
-				}
-			}
+	return pos
+}
+
+// SitesSpanning lists the declarations that span a line, once for each call of their module.
+func (c *Config) SitesSpanning(pos Pos) []Site {
+	var sites []Site
+	for _, s := range c.byFile()[pos.File] {
+		if slices.ContainsFunc(s.ranges, pos.Within) {
+			sites = append(sites, s)
 		}
 	}
+	return sites
 }
 
 // SitesAt finds the resource, data or ephemeral block with an address, which may carry instance keys. There are

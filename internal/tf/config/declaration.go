@@ -3,6 +3,7 @@ package config
 import (
 	"slices"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -78,7 +79,8 @@ type Declaration struct {
 	// CreateBeforeDestroy is the block's own setting, and is also true where that is an expression.
 	CreateBeforeDestroy bool
 
-	lastLine int
+	// ranges holds where it is written: its block, and the parts that override files give it.
+	ranges []hcl.Range
 	// source is where a module call finds its module.
 	source string
 	// providerName is the local name of the provider.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -24,10 +25,15 @@ const (
 // newDeclaration has the symbol that a prefix and the block's labels make.
 func newDeclaration(kind Kind, prefix string, block *hclsyntax.Block) *Declaration {
 	d := &Declaration{
-		Kind:     kind,
-		Symbol:   prefix + strings.Join(block.Labels, "."),
-		Pos:      PosOf(block.TypeRange),
-		lastLine: block.CloseBraceRange.End.Line,
+		Kind:   kind,
+		Symbol: prefix + strings.Join(block.Labels, "."),
+		Pos:    PosOf(block.TypeRange),
+		ranges: []hcl.Range{hcl.RangeOver(block.TypeRange, block.CloseBraceRange)},
+	}
+	for _, expr := range syntax.ExpressionsIn(block.Body) {
+		if expr.Range().Filename != d.Pos.File {
+			d.ranges = append(d.ranges, expr.Range())
+		}
 	}
 	if len(block.Labels) > 0 {
 		d.Name = block.Labels[len(block.Labels)-1]
@@ -96,6 +102,7 @@ func decodeLocal(local *hclsyntax.Attribute) *Declaration {
 		Name:   local.Name,
 		Value:  local.Expr,
 		Pos:    PosOf(local.SrcRange),
+		ranges: []hcl.Range{hcl.RangeOver(local.SrcRange, local.Expr.Range())},
 	}
 }
 

@@ -12,8 +12,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-
-	"github.com/steadyplan/steadyplan/internal/textfile"
 )
 
 // errSyntax marks a file that was found but not understood.
@@ -132,10 +130,7 @@ func isOverride(name string) bool {
 
 func isJSON(name string) bool { return strings.HasSuffix(name, ".json") }
 
-func (r *fileReader) read(name string) ([]byte, error) {
-	content, err := os.ReadFile(r.absolute(name))
-	return textfile.Decode(content), err
-}
+func (r *fileReader) read(name string) ([]byte, error) { return os.ReadFile(r.absolute(name)) }
 
 // parse returns the top-level blocks of a file in either syntax.
 func (r *fileReader) parse(name string) (hclsyntax.Blocks, error) {

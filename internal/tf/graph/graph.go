@@ -1,16 +1,18 @@
-// Package graph tells what reads what in a configuration. It answers two questions:
+// Package graph tells what reads what in a configuration. Package flow describes each declaration, and this one
+// follows the references between them, either way:
 //
 //   - Reach goes forwards: if this attribute were unknown, what else would be, and would the plan still work?
-//   - Sources goes backwards: what is this argument made from?
+//   - Sources and SourcesAt go backwards: what is this expression made from?
 //
-// The guard asks the first before it widens, and explain and -finish ask the second to find a culprit. Both read the
-// source text alone and err towards too much, so the package may not need the engine, a provider's schema or state.
+// Both read the source text alone and err towards too much, so the package may not need the engine, a provider's
+// schema or state. Only ReadAt looks at values, in a plan that it is handed.
 package graph
 
 import (
 	"sync"
 
 	"github.com/steadyplan/steadyplan/internal/tf/config"
+	"github.com/steadyplan/steadyplan/internal/tf/graph/flow"
 )
 
 // Graph is a configuration that can be asked what reads what. Its methods are safe for concurrent use.
@@ -18,6 +20,7 @@ import (
 type Graph struct {
 	*config.Config
 
+	flows   memo[*config.Declaration, *flow.Block]
 	reaches memo[reachKey, Reach]
 	sources memo[sourcesKey, []Source]
 	// createdFirst is computed when first asked for.
@@ -33,6 +36,11 @@ func Load(options config.Options) (*Graph, error) {
 	g := &Graph{Config: loaded}
 	g.createdFirst = sync.OnceValue(g.findCreatedFirst)
 	return g, nil
+}
+
+// flowsOf translates a declaration when it is first needed. All calls of a module share the result.
+func (g *Graph) flowsOf(at config.Site) *flow.Block {
+	return g.flows.get(at.Declaration, func() *flow.Block { return flow.Of(at.In.Contents, at.Declaration) })
 }
 
 // memo computes each key's value once, however many ask at the same time.

@@ -50,9 +50,10 @@ func TestJSON(t *testing.T) {
 func TestByteOrderMarkAndCRLF(t *testing.T) {
 	t.Parallel()
 	native := origins + "output \"o\" {\n value = <<-EOT\n ${o.one.cert}\n EOT\n}\n"
-	windows := func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") }
+	windows := func(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") }
 	plain := load(t, config.Options{}, native+"-- x.tf.json --\n"+jsonConfig)
-	marked := load(t, config.Options{}, windows(native)+"-- x.tf.json --\n"+windows(jsonConfig))
+	// The engine takes the mark in its native syntax only.
+	marked := load(t, config.Options{}, "\ufeff"+windows(native)+"-- x.tf.json --\n"+windows(jsonConfig))
 	same(t, "reach", marked.Reach(widenCert), plain.Reach(widenCert))
 }
 

@@ -6,7 +6,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 	"github.com/steadyplan/steadyplan/internal/tf/config"
-	"github.com/steadyplan/steadyplan/internal/tf/graph/partial"
+	"github.com/steadyplan/steadyplan/internal/tf/graph/flow"
 )
 
 // Widening is an attribute that would be planned as unknown.
@@ -73,7 +73,7 @@ func (g *Graph) reach(w Widening) Reach {
 			s.blockOnUnreadable(module)
 		}
 	}
-	widened := partial.UnknownAt(w.Path)
+	widened := flow.UnknownAt(w.Path)
 	for _, origin := range g.origins(w) {
 		s.makeUnknown(origin, widened)
 		if w.NewChange {

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/steadyplan/steadyplan/internal/tf/config"
@@ -15,9 +16,9 @@ type Value = replay.Value
 // unknown. It returns their indexes in order. baseline is a plan of the same configuration in which all are known.
 //
 // The answer is a guess for the engine to check. Where the baseline's values do not settle it, it holds every
-// candidate that the references may mean. ok is false if there is no gate at pos, or none leads to a candidate.
+// candidate that the references may mean. ok is false if nothing at pos leads to a candidate.
 func (g *Graph) ReadAt(pos config.Pos, baseline *plan.Plan, candidates []Value) (read []int, ok bool) {
-	read, settled := replay.Needed(g.GatesAt(pos), baseline, candidates)
+	read, settled := replay.Needed(g.gatesAt(g.Normalize(pos)), baseline, candidates)
 	settled = settled && len(read) > 0
 
 	byBlock := map[string][]Source{}
@@ -37,4 +38,18 @@ func (g *Graph) ReadAt(pos config.Pos, baseline *plan.Plan, candidates []Value) 
 	}
 	slices.Sort(read)
 	return slices.Compact(read), len(read) > 0
+}
+
+// gatesAt yields the gates whose expression spans a line, once for each call of their module.
+func (g *Graph) gatesAt(pos config.Pos) iter.Seq2[config.Site, config.Gate] {
+	sites := g.SitesSpanning(pos)
+	return func(yield func(config.Site, config.Gate) bool) {
+		for _, at := range sites {
+			for _, gate := range at.Gates {
+				if pos.Within(gate.Expr.Range()) && !yield(at, gate) {
+					return
+				}
+			}
+		}
+	}
 }

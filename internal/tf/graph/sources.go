@@ -6,7 +6,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 	"github.com/steadyplan/steadyplan/internal/tf/config"
-	"github.com/steadyplan/steadyplan/internal/tf/config/syntax"
+	"github.com/steadyplan/steadyplan/internal/tf/graph/flow"
 )
 
 // SourceKind tells where a value comes from.
@@ -82,7 +82,7 @@ func (g *Graph) Sources(address string, argument attrpath.Path) []Source {
 	return g.sources.get(sourcesKey{address: address, argument: argument.String()}, func() []Source {
 		s := g.newSearch()
 		for _, start := range g.SitesAt(address) {
-			s.inside(start).body(start.Body, argument)
+			s.trace(start, g.flowsOf(start).Value, argument)
 		}
 		return s.finish()
 	})
@@ -93,113 +93,33 @@ func (g *Graph) sourcesOfBlock(address string) []Source {
 	return g.sources.get(sourcesKey{address: address, wholeBlock: true}, func() []Source {
 		s := g.newSearch()
 		for _, start := range g.SitesAt(address) {
-			s.inside(start).body(start.Body, nil)
-			s.inside(start).traceAll(slices.Concat(start.ReplaceTriggers, start.Provisioning), nil)
-			for at := start; at.Declaration != nil; at = at.In.Call {
-				for _, gate := range at.Gates {
-					s.gate(at, gate)
-				}
+			for _, input := range g.flowsOf(start).Inputs() {
+				s.trace(start, input, nil)
+			}
+			for call := start.In.Call; call.Declaration != nil; call = call.In.Call {
+				s.trace(call, g.flowsOf(call).Instances, nil)
 			}
 		}
 		return s.finish()
 	})
 }
 
-// SourcesAt lists what decides a count, for_each, condition or other gate that spans a line, in every call of its
-// module, nearest first.
+// SourcesAt lists what the expressions on a line are made from, in every call of their module, nearest first. They
+// may be in any block: a for_each, a condition, a local, or an argument of a module call or a provider. A line with
+// none, such as the first of a block, stands for the whole block. Of a for_each, only the keys count.
 func (g *Graph) SourcesAt(pos config.Pos) []Source {
+	pos = g.Normalize(pos)
 	s := g.newSearch()
-	for at, gate := range g.GatesAt(pos) {
-		s.gate(at, gate)
+	for _, at := range g.SitesSpanning(pos) {
+		block := g.flowsOf(at)
+		inputs := slices.DeleteFunc(block.Inputs(), func(input flow.Input) bool { return !pos.Within(input.Range) })
+		if len(inputs) == 0 {
+			s.trace(at, block.Value, nil)
+			inputs = block.Inputs()
+		}
+		for _, input := range inputs {
+			s.trace(at, input, nil)
+		}
 	}
 	return s.finish()
-}
-
-func (g *Graph) newSearch() *search {
-	return &search{
-		graph:  g,
-		direct: true,
-		visits: map[visitKey][]string{},
-		found:  map[sourceKey]bool{},
-		static: staticValues{},
-	}
-}
-
-func (s *search) gate(at config.Site, gate config.Gate) {
-	var wanted attrpath.Path
-	if gate.Expr == at.ForEach {
-		wanted = attrpath.Path{onlyKeys}
-	}
-	s.inside(at).follow(gate.Expr, wanted)
-}
-
-// search is one query for sources. It goes breadth first over resources.
-type search struct {
-	graph *Graph
-	// direct is true until the search goes behind the first managed resource.
-	direct bool
-	// near holds what lies behind data sources, and far what lies behind managed resources.
-	near, far []lead
-	// visits holds the paths that have been traced in each expression.
-	visits  map[visitKey][]string
-	found   map[sourceKey]bool
-	sources []Source
-	static  staticValues
-}
-
-// lead is an attribute of a resource whose own sources are yet to be traced.
-type lead struct {
-	config.Site
-	path attrpath.Path
-}
-
-// visitKey is an expression under one module path.
-type visitKey struct {
-	in   *config.Module
-	expr syntax.Expression
-}
-
-// sourceKey tells sources apart. Two calls of one function differ by their place.
-type sourceKey struct {
-	address, key, path, name, file string
-	call                           config.Pos
-}
-
-// finish traces the leads, those behind data sources first.
-func (s *search) finish() []Source {
-	for len(s.near)+len(s.far) > 0 {
-		if len(s.near) == 0 {
-			s.direct = false
-			s.near, s.far = s.far, nil
-		}
-		next := s.near[0]
-		s.near = s.near[1:]
-		// A provider may compute what is not set from any of the arguments.
-		if !syntax.Sets(next.Body, next.path) {
-			next.path = nil
-		}
-		s.inside(next.Site).body(next.Body, next.path)
-	}
-	return s.sources
-}
-
-// add reports whether the source is new.
-func (s *search) add(source Source) bool {
-	key := sourceKey{
-		address: source.Address,
-		key:     source.Key,
-		path:    source.Path.String(),
-		name:    source.Name,
-		file:    source.File,
-	}
-	if source.Address == "" {
-		key.call = source.Pos
-	}
-	if s.found[key] {
-		return false
-	}
-	s.found[key] = true
-	source.Direct = s.direct
-	s.sources = append(s.sources, source)
-	return true
 }

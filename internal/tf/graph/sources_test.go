@@ -11,8 +11,12 @@ import (
 )
 
 func sources(g *graph.Graph, address, argument string) []string {
+	return spell(g.Sources(address, attrpath.MustParse(argument)))
+}
+
+func spell(sources []graph.Source) []string {
 	var out []string
-	for _, s := range g.Sources(address, attrpath.MustParse(argument)) {
+	for _, s := range sources {
 		text := fmt.Sprintf("%s%s %s", s.Address, s.Key, s.Path)
 		if s.Kind == graph.FromFile || s.Kind == graph.FromImpure {
 			text = fmt.Sprintf("%s(%s)", s.Name, s.File)
@@ -137,4 +141,27 @@ func TestSourceFields(t *testing.T) {
 			Pos:     config.Pos{File: "main.tf", Line: 3},
 		},
 	})
+}
+
+func TestSourcesAt(t *testing.T) {
+	t.Parallel()
+	g := load(t, config.Options{}, hcl(`provider "p" {; a = o.one.a; b {; c = o.one.c; }; }
+		module "m" {; source = "./m"; set = [o.list[1].d]; for_each = { (o.one.key) = o.one.value }; }
+		locals { l = o.one.l }
+		resource "o" "own" {; lifecycle {; postcondition { condition = self.ok }; }; }
+		-- origins.tf --`)+origins+hcl(`-- override.tf --;provider "p" { d = o.one.d }
+		-- m/main.tf --;resource "r" "x" { for_each = var.set }; variable "set" { type = set(string) }`))
+	for pos, want := range map[config.Pos]string{
+		{File: "main.tf", Line: 1}:     "o.one d, o.one a, o.one c",
+		{File: "main.tf", Line: 4}:     "o.one c",
+		{File: "main.tf", Line: 9}:     "o.list[1] d",
+		{File: "main.tf", Line: 10}:    "o.one key",
+		{File: "main.tf", Line: 12}:    "o.one l",
+		{File: "main.tf", Line: 15}:    "o.own ok",
+		{File: "main.tf", Line: 99}:    "",
+		{File: "override.tf", Line: 1}: "o.one d",
+		{File: "m/main.tf", Line: 1}:   "o.list[1] d",
+	} {
+		same(t, pos.String(), spell(g.SourcesAt(pos)), list(want))
+	}
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 	"github.com/steadyplan/steadyplan/internal/tf/config"
 	"github.com/steadyplan/steadyplan/internal/tf/config/syntax"
-	"github.com/steadyplan/steadyplan/internal/tf/graph/partial"
+	"github.com/steadyplan/steadyplan/internal/tf/graph/flow"
 )
 
 // spread is one query for a widening's reach. It evaluates a declaration again whenever a symbol that it mentions
@@ -40,18 +40,18 @@ type spread struct {
 type readerKey struct{ address, argument string }
 
 // maskTables holds masks by module and name. What it lacks is known.
-type maskTables map[*config.Module]map[string]*partial.Mask
+type maskTables map[*config.Module]map[string]*flow.Mask
 
 // grow joins more into an entry, and reports whether that added anything.
-func (t maskTables) grow(module *config.Module, name string, more *partial.Mask) bool {
+func (t maskTables) grow(module *config.Module, name string, more *flow.Mask) bool {
 	old := t[module][name]
 	if old.Covers(more) {
 		return false
 	}
 	if t[module] == nil {
-		t[module] = map[string]*partial.Mask{}
+		t[module] = map[string]*flow.Mask{}
 	}
-	t[module][name] = partial.Join(old, more)
+	t[module][name] = flow.Join(old, more)
 	return true
 }
 
@@ -98,12 +98,12 @@ func (s *spread) drain() {
 }
 
 // makeUnknown records unknown parts in any one instance of a declaration.
-func (s *spread) makeUnknown(at config.Site, instance *partial.Mask) {
+func (s *spread) makeUnknown(at config.Site, instance *flow.Mask) {
 	all := instance
 	if at.Count != nil {
-		all = partial.CollectionOf(partial.List, instance)
+		all = flow.CollectionOf(flow.List, instance)
 	} else if at.ForEach != nil {
-		all = partial.CollectionOf(partial.Object, instance)
+		all = flow.CollectionOf(flow.Object, instance)
 	}
 	if !s.symbols.grow(at.In, at.Symbol, all) {
 		return
@@ -111,76 +111,63 @@ func (s *spread) makeUnknown(at config.Site, instance *partial.Mask) {
 	for _, d := range at.In.Mentioning(at.Symbol) {
 		s.enqueue(at.In.Site(d))
 	}
-	if at.Kind.IsResource() {
-		s.evaluateSelf(at, instance)
+	// Its own conditions and provisioners read it as self, and the actions that it triggers as caller.
+	if len(at.Gates)+len(at.Provisioning) > 0 {
+		s.enqueue(at)
 	}
-}
-
-// evaluator is for the expressions of one declaration.
-func (s *spread) evaluator(at config.Site) partial.Evaluator {
-	v := partial.Evaluator{Symbols: s.symbols[at.In], OldEngine: s.oldEngine}
-	if at.ForEach != nil {
-		v = v.With("each", v.Eval(at.ForEach).Entry())
-	}
-	return v
-}
-
-// evaluateSelf looks at what can read a resource without naming it: its own conditions and provisioners, and the
-// actions that it triggers.
-func (s *spread) evaluateSelf(at config.Site, instance *partial.Mask) {
-	s.evaluateGates(at, s.evaluator(at).With("self", instance))
 	for _, symbol := range at.Actions {
 		if action, declared := at.In.Lookup(symbol); declared {
-			s.blockOnArguments(action, s.evaluator(action).With("caller", instance), config.GateAction)
+			s.enqueue(action)
 		}
-	}
-}
-
-func (s *spread) evaluateGates(at config.Site, v partial.Evaluator) {
-	for _, gate := range at.Gates {
-		value := v.Eval(gate.Expr)
-		if value != nil && (gate.Expr != at.ForEach || value.KeysUnknown()) {
-			s.addBlocker(at, gate.Kind, config.PosOf(gate.Expr.Range()))
-		}
-	}
-	for _, expr := range at.Provisioning {
-		if v.Eval(expr) != nil {
-			s.addReader(at, config.Provisioner, argumentNamed("provisioner", config.PosOf(expr.Range())))
-		}
-	}
-}
-
-func (s *spread) blockOnArguments(at config.Site, v partial.Evaluator, kind config.GateKind) {
-	if _, unknowns := replan(at, v); len(unknowns) > 0 {
-		s.addBlocker(at, kind, unknowns[0].pos)
 	}
 }
 
 // evaluate works out what the unknowns so far do to one declaration.
 func (s *spread) evaluate(at config.Site) {
-	v := s.evaluator(at)
-	s.evaluateGates(at, v)
+	block := s.graph.flowsOf(at)
+	f := &flow.Forward{Symbols: s.symbols[at.In], OldEngine: s.oldEngine}
+	for i, gate := range block.Gates {
+		if gate.Unknowns(f) != nil {
+			s.addBlocker(at, at.Gates[i].Kind, gate.Pos())
+		}
+	}
+	for _, input := range unknownAmong(block.Provisioning, f) {
+		s.addReader(at, config.Provisioner, named("provisioner"), input.Pos())
+	}
 	switch at.Kind {
 	case config.Local:
-		s.makeUnknown(at, v.Eval(at.Value))
+		s.makeUnknown(at, block.Value.Unknowns(f))
 	case config.Output:
-		s.evaluateOutput(at, v.Eval(at.Value))
+		s.evaluateOutput(at, block.Value.Unknowns(f))
 	case config.ModuleCall:
-		s.evaluateCall(at, v)
+		s.evaluateCall(at, block, f)
 	case config.Managed, config.Data, config.Ephemeral:
-		s.evaluateResource(at, v)
+		s.evaluateResource(at, block, f)
 	case config.Provider:
-		s.blockOnArguments(at, v, config.GateProvider)
+		s.blockOnFirst(at, config.GateProvider, unknownAmong(block.Arguments, f))
 	case config.Action:
-		s.blockOnArguments(at, v, config.GateAction)
+		s.blockOnFirst(at, config.GateAction, unknownAmong(block.Arguments, f))
 	}
 }
 
-func (s *spread) evaluateOutput(at config.Site, value *partial.Mask) {
+// unknownAmong lists the inputs that are unknown, in whole or in part.
+func unknownAmong(inputs []flow.Input, f *flow.Forward) []flow.Input {
+	var unknown []flow.Input
+	for _, input := range inputs {
+		if input.Unknowns(f) != nil {
+			unknown = append(unknown, input)
+		}
+	}
+	return unknown
+}
+
+func named(argument string) attrpath.Path { return attrpath.Path{attrpath.Attr(argument)} }
+
+func (s *spread) evaluateOutput(at config.Site, value *flow.Mask) {
 	switch {
 	case value == nil:
 	case at.In.IsRoot():
-		s.addReader(at, at.Kind, argumentNamed("value", config.PosOf(at.Value.Range())))
+		s.addReader(at, at.Kind, named("value"), config.PosOf(at.Value.Range()))
 		s.makeUnknown(at, value) // tests can read it
 	case s.outputs.grow(at.In, at.Name, value):
 		s.enqueue(at.In.Call)
@@ -188,51 +175,50 @@ func (s *spread) evaluateOutput(at config.Site, value *partial.Mask) {
 }
 
 // evaluateCall passes inputs down into a module, and its outputs back up.
-func (s *spread) evaluateCall(at config.Site, v partial.Evaluator) {
+func (s *spread) evaluateCall(at config.Site, block *flow.Block, f *flow.Forward) {
 	child := at.Called()
-	for _, input := range syntax.Arguments(at.Body) {
-		value := v.Eval(input.Expr)
-		if variable, declared := child.Variable(input.Name); declared {
-			s.makeUnknown(variable, value.Convert(variable.Constraint))
-		} else if value != nil && child.Err != nil {
+	for _, input := range unknownAmong(block.Arguments, f) {
+		if variable, declared := child.Variable(input.Path[0].Name); declared {
+			s.makeUnknown(variable, flow.Converted(input, variable.Constraint).Unknowns(f))
+		} else if child.Err != nil {
 			s.blockOnUnreadable(child)
 		}
 	}
-	s.makeUnknown(at, partial.New(partial.Object, maps.Clone(s.outputs[child]), nil))
+	s.makeUnknown(at, flow.New(flow.Object, maps.Clone(s.outputs[child]), nil))
 }
 
-func (s *spread) evaluateResource(at config.Site, v partial.Evaluator) {
-	value, unknowns := replan(at, v)
+func (s *spread) evaluateResource(at config.Site, block *flow.Block, f *flow.Forward) {
+	unknowns := unknownAmong(block.Arguments, f)
 	if len(unknowns) == 0 && s.deferred[at] {
-		unknowns = append(unknowns, argumentNamed("depends_on", at.Pos))
+		s.addReader(at, at.Kind, named("depends_on"), at.Pos)
 	}
 	changes := false
 	for _, argument := range unknowns {
-		s.addReader(at, at.Kind, argument)
+		s.addReader(at, at.Kind, argument.Path, argument.Pos())
 		// An ignored argument is still read on create, but then there is a change anyway.
-		changes = changes || !at.Ignores(argument.path)
+		changes = changes || !at.Ignores(argument.Path)
 	}
-	for _, trigger := range at.ReplaceTriggers {
-		if s.fires(at, v, trigger) {
-			s.addReader(at, at.Kind, argumentNamed("replace_triggered_by", config.PosOf(trigger.Range())))
+	for i, trigger := range block.Triggers {
+		if s.fires(at, at.ReplaceTriggers[i], trigger.Unknowns(f)) {
+			s.addReader(at, at.Kind, named("replace_triggered_by"), trigger.Pos())
 			changes = true
 		}
 	}
-	if len(unknowns) == 0 && !changes {
+	if len(unknowns) == 0 && !changes && !s.deferred[at] {
 		return
 	}
 	switch {
 	case at.Kind == config.Ephemeral:
-		s.makeUnknown(at, partial.Unknown)
+		s.makeUnknown(at, flow.Unknown)
 	case at.Kind == config.Data:
-		s.makeUnknown(at, value)
+		s.makeUnknown(at, block.Value.Unknowns(f))
 		if at.InCheck {
 			s.addBlocker(at, config.GateCondition, at.Pos) // a read that fails is a check that fails
 		}
 	case s.direct:
 		s.held = append(s.held, at)
 	default:
-		s.makeUnknown(at, value)
+		s.makeUnknown(at, block.Value.Unknowns(f))
 		if changes {
 			s.markChanged(at)
 		}
@@ -245,12 +231,12 @@ func (s *spread) evaluateResource(at config.Site, v partial.Evaluator) {
 
 // fires tells whether an entry of replace_triggered_by newly asks for a
 // replacement. One that names a whole resource does so on any change to it.
-func (s *spread) fires(at config.Site, v partial.Evaluator, trigger syntax.Expression) bool {
+func (s *spread) fires(at config.Site, trigger syntax.Expression, value *flow.Mask) bool {
 	symbol, rest := syntax.SplitSymbol(syntax.Reference(trigger))
 	if target, declared := at.In.Lookup(symbol); declared && namesWhole(target, rest) {
 		return s.changed[target]
 	}
-	return v.Eval(trigger) != nil
+	return value != nil
 }
 
 // namesWhole reports whether the rest of a reference to a resource is no more than an instance key.
@@ -258,8 +244,8 @@ func namesWhole(target config.Site, rest attrpath.Path) bool {
 	return len(rest) == 0 || (len(rest) == 1 && target.IsRepeated())
 }
 
-func (s *spread) addReader(at config.Site, kind config.Kind, argument unknownArgument) {
-	key := readerKey{at.Address(), argument.path.String()}
+func (s *spread) addReader(at config.Site, kind config.Kind, argument attrpath.Path, pos config.Pos) {
+	key := readerKey{at.Address(), argument.String()}
 	if s.readers[key] {
 		return
 	}
@@ -268,9 +254,9 @@ func (s *spread) addReader(at config.Site, kind config.Kind, argument unknownArg
 		Address:  key.address,
 		Kind:     kind,
 		Type:     at.Type,
-		Argument: argument.path,
+		Argument: argument,
 		Direct:   s.direct,
-		Pos:      argument.pos,
+		Pos:      pos,
 	})
 }
 
@@ -279,6 +265,12 @@ func (s *spread) addBlocker(at config.Site, kind config.GateKind, pos config.Pos
 	if !s.blockers[blocker] {
 		s.blockers[blocker] = true
 		s.result.Blockers = append(s.result.Blockers, blocker)
+	}
+}
+
+func (s *spread) blockOnFirst(at config.Site, kind config.GateKind, unknowns []flow.Input) {
+	if len(unknowns) > 0 {
+		s.addBlocker(at, kind, unknowns[0].Pos())
 	}
 }
 

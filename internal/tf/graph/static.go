@@ -16,33 +16,42 @@ import (
 // maxFileName is more than any system allows, and stops locals that double a string.
 const maxFileName = 1 << 15
 
-// staticValues remembers the strings that the configuration alone decides.
-// An empty string is not static.
-type staticValues map[visitKey]string
+// staticNames works out the strings that the configuration alone decides.
+type staticNames struct {
+	config *config.Config
+	// done holds "" for what is not static.
+	done map[placedExpression]string
+}
 
-// fileName returns the name that a file function is given, or "" if it is not static.
-func (t tracer) fileName(expr syntax.Expression) string {
-	name := t.staticString(expr)
+// placedExpression is an expression under one module path.
+type placedExpression struct {
+	in   *config.Module
+	expr syntax.Expression
+}
+
+// file returns the name that a file function is given, or "" if it is not static.
+func (n staticNames) file(in *config.Module, expr syntax.Expression) string {
+	name := n.staticString(in, expr)
 	if name == "" {
 		return ""
 	}
-	return t.graph.RelativeName(name)
+	return n.config.RelativeName(name)
 }
 
 // staticString returns the value of an expression, or "" if it is not a static string.
-func (t tracer) staticString(expr syntax.Expression) string {
-	key := visitKey{t.in, expr}
-	if text, done := t.static[key]; done {
+func (n staticNames) staticString(in *config.Module, expr syntax.Expression) string {
+	key := placedExpression{in, expr}
+	if text, done := n.done[key]; done {
 		return text
 	}
-	t.static[key] = "" // Ends a cycle.
-	if text := t.computeStatic(expr); len(text) <= maxFileName {
-		t.static[key] = text
+	n.done[key] = "" // Ends a cycle.
+	if text := n.computeStatic(in, expr); len(text) <= maxFileName {
+		n.done[key] = text
 	}
-	return t.static[key]
+	return n.done[key]
 }
 
-func (t tracer) computeStatic(expr syntax.Expression) string {
+func (n staticNames) computeStatic(in *config.Module, expr syntax.Expression) string {
 	if text, ok := syntax.LiteralString(expr); ok {
 		return text
 	}
@@ -50,7 +59,7 @@ func (t tracer) computeStatic(expr syntax.Expression) string {
 	case *hclsyntax.TemplateExpr:
 		var b strings.Builder
 		for _, part := range e.Parts {
-			text := t.staticString(part)
+			text := n.staticString(in, part)
 			if text == "" {
 				return ""
 			}
@@ -59,44 +68,43 @@ func (t tracer) computeStatic(expr syntax.Expression) string {
 		return b.String()
 	case *hclsyntax.FunctionCallExpr:
 		if syntax.FunctionName(e) == "abspath" && len(e.Args) == 1 {
-			if name := t.staticString(e.Args[0]); name != "" {
-				return filepath.ToSlash(t.graph.AbsoluteName(name))
+			if name := n.staticString(in, e.Args[0]); name != "" {
+				return filepath.ToSlash(n.config.AbsoluteName(name))
 			}
 		}
 	case *hclsyntax.ScopeTraversalExpr:
-		if _, bound := t.names.Lookup(e.Traversal.RootName()); !bound {
-			return t.staticReference(syntax.SplitSymbol(syntax.TraversalPath(e.Traversal)))
-		}
+		symbol, rest := syntax.SplitSymbol(syntax.TraversalPath(e.Traversal))
+		return n.staticReference(in, symbol, rest)
 	}
 	return ""
 }
 
 // staticReference leaves out the root's variables, whose defaults may be overridden.
-func (t tracer) staticReference(symbol string, rest attrpath.Path) string {
+func (n staticNames) staticReference(in *config.Module, symbol string, rest attrpath.Path) string {
 	switch symbol {
 	case "path.module":
-		return t.in.Dir
+		return in.Dir
 	case "path.root", "path.cwd":
 		return "."
 	}
-	target, declared := t.in.Lookup(symbol)
+	target, declared := in.Lookup(symbol)
 	switch {
 	case !declared:
 	case target.Kind == config.Local && len(rest) == 0:
-		return t.inside(target).staticString(target.Value)
-	case target.Kind == config.Variable && len(rest) == 0 && !t.in.IsRoot():
-		if input := syntax.Argument(t.in.Call.Body, target.Name); input != nil {
-			return t.inside(t.in.Call).staticString(input)
+		return n.staticString(in, target.Value)
+	case target.Kind == config.Variable && len(rest) == 0 && !in.IsRoot():
+		if input := syntax.Argument(in.Call.Body, target.Name); input != nil {
+			return n.staticString(in.Call.In, input)
 		}
-		return t.inside(target).staticString(target.Value)
+		return n.staticString(in, target.Value)
 	case target.Kind == config.ModuleCall && len(rest) == 1 && !target.IsRepeated():
 		if output, declared := target.Called().Output(rest[0].Name); declared {
-			return t.inside(output).staticString(output.Value)
+			return n.staticString(output.In, output.Value)
 		}
 	case target.Kind.IsResource():
 		_, rest = splitInstanceKey(target, rest)
 		if len(rest) == 1 {
-			return t.inside(target).staticString(syntax.Argument(target.Body, rest[0].Name))
+			return n.staticString(in, syntax.Argument(target.Body, rest[0].Name))
 		}
 	}
 	return ""

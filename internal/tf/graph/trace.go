@@ -3,143 +3,87 @@ package graph
 import (
 	"slices"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 	"github.com/steadyplan/steadyplan/internal/tf/config"
 	"github.com/steadyplan/steadyplan/internal/tf/config/syntax"
+	"github.com/steadyplan/steadyplan/internal/tf/graph/flow"
 )
 
-// This file follows a value backwards through blocks and references. traceexpr.go does so inside one expression.
+// search is one query for sources. It follows references backwards, and goes breadth first over resources.
 //
-// Throughout, a path says which part of the value is wanted, and the empty path wants all of it.
-
-// onlyKeys ends a path when only the keys or the length of a collection matter.
-var onlyKeys = attrpath.Step{Kind: attrpath.KindAny, Name: "keys"}
-
-// maxVisits is how many parts of one expression are traced before all of it is,
-// which ends every cycle.
-const maxVisits = 64
-
-// tracer follows expressions of one module backwards.
-type tracer struct {
-	*search
-	in *config.Module
-	// names holds, for each bound name, a function that traces a part of its value.
-	names *syntax.Scope[func(attrpath.Path)]
+// Throughout, a path says which part of a value is wanted, and the empty path wants all of it.
+type search struct {
+	graph *Graph
+	// direct is true until the search goes behind the first managed resource.
+	direct bool
+	// near holds what lies behind data sources, and far what lies behind managed resources.
+	near, far []lead
+	readings  map[*config.Module]*flow.Backward
+	found     map[sourceKey]bool
+	sources   []Source
+	names     staticNames
 }
 
-// inside returns a tracer for the expressions of one declaration.
-func (s *search) inside(at config.Site) tracer {
-	t := tracer{search: s, in: at.In}
-	if at.ForEach != nil {
-		return t.withEntry("each", at.ForEach)
+// lead is an attribute of a resource whose own sources are yet to be traced.
+type lead struct {
+	config.Site
+	path attrpath.Path
+}
+
+// sourceKey tells sources apart. Two calls of one function differ by their place.
+type sourceKey struct {
+	address, key, path, name, file string
+	call                           config.Pos
+}
+
+func (g *Graph) newSearch() *search {
+	return &search{
+		graph:    g,
+		direct:   true,
+		readings: map[*config.Module]*flow.Backward{},
+		found:    map[sourceKey]bool{},
+		names:    staticNames{g.Config, map[placedExpression]string{}},
 	}
-	return t
 }
 
-func (t tracer) with(name string, trace func(attrpath.Path)) tracer {
-	t.names = t.names.With(name, trace)
-	return t
-}
-
-// elementsOf traces a part of any one element of a collection.
-func (t tracer) elementsOf(collection syntax.Expression) func(attrpath.Path) {
-	return func(path attrpath.Path) { t.follow(collection, prepend(attrpath.Any(), path)) }
-}
-
-// keysOf traces what decides the keys of a collection.
-func (t tracer) keysOf(collection syntax.Expression) func(attrpath.Path) {
-	return func(attrpath.Path) { t.follow(collection, attrpath.Path{onlyKeys}) }
-}
-
-// withEntry binds each, or a dynamic block's iterator.
-func (t tracer) withEntry(name string, collection syntax.Expression) tracer {
-	return t.with(name, func(path attrpath.Path) {
-		if len(path) > 0 && path[0].Name == "key" {
-			t.keysOf(collection)(nil)
-		} else {
-			t.elementsOf(collection)(dropFirst(path))
-		}
-	})
-}
-
-func prepend(step attrpath.Step, path attrpath.Path) attrpath.Path {
-	return attrpath.Path{step}.With(path...)
-}
-
-func dropFirst(path attrpath.Path) attrpath.Path { return path[min(1, len(path)):] }
-
-func wantsKeys(path attrpath.Path) bool { return len(path) > 0 && path[0] == onlyKeys }
-
-// body traces the arguments and nested blocks that a path leads into.
-func (t tracer) body(body *hclsyntax.Body, path attrpath.Path) {
-	wanted := func(name string) bool { return len(path) == 0 || path[0].Matches(attrpath.Attr(name)) }
-	for _, attribute := range syntax.Arguments(body) {
-		if wanted(attribute.Name) {
-			t.follow(attribute.Expr, dropFirst(path))
+// trace follows one of a declaration's flows.
+func (s *search) trace(at config.Site, value flow.Flow, wanted attrpath.Path) {
+	in := at.In
+	if s.readings[in] == nil {
+		s.readings[in] = &flow.Backward{
+			Reference: func(symbol string, path attrpath.Path, pos config.Pos) { s.reference(in, symbol, path, pos) },
+			Call:      func(call flow.Call) { s.call(in, call) },
 		}
 	}
-	for _, name := range syntax.BlockTypes(body) {
-		if wanted(name) {
-			t.blocks(syntax.SelectBlocks(syntax.Blocks(body, name), dropFirst(path)))
-		}
-	}
+	value.Trace(s.readings[in], wanted)
 }
 
-func (t tracer) blocks(blocks hclsyntax.Blocks, path attrpath.Path) {
-	for _, block := range blocks {
-		if !syntax.IsDynamic(block) {
-			t.body(block.Body, path)
-			continue
-		}
-		forEach := syntax.Argument(block.Body, "for_each")
-		t.withEntry(syntax.Iterator(block), forEach).body(syntax.Content(block), path)
-		t.keysOf(forEach)(nil)
+func (s *search) call(in *config.Module, call flow.Call) {
+	source := Source{Kind: FromImpure, Name: call.Name, Pos: call.Pos}
+	if call.ReadsFile {
+		source.Kind, source.File = FromFile, s.names.file(in, call.File)
 	}
+	s.add(source)
 }
 
-// follow is trace for an expression that may be reached more than once.
-func (t tracer) follow(expr syntax.Expression, path attrpath.Path) {
-	key := visitKey{t.in, expr}
-	if len(t.visits[key]) >= maxVisits {
-		path = nil
-	}
-	spelled := path.String()
-	if slices.Contains(path, onlyKeys) {
-		spelled += " keys"
-	}
-	if !slices.Contains(t.visits[key], spelled) {
-		t.visits[key] = append(t.visits[key], spelled)
-		t.trace(expr, path)
-	}
-}
-
-// reference goes to whatever a reference names. The path is the reference, with the wanted part appended.
-func (t tracer) reference(path attrpath.Path, pos config.Pos) {
-	if bound, ok := t.names.Lookup(path[0].Name); ok {
-		bound(path[1:])
-		return
-	}
-	symbol, rest := syntax.SplitSymbol(path)
-	target, declared := t.in.Lookup(symbol)
+// reference goes to whatever a symbol names.
+func (s *search) reference(in *config.Module, symbol string, path attrpath.Path, pos config.Pos) {
+	target, declared := in.Lookup(symbol)
 	switch {
 	case !declared:
-	case target.Kind == config.Local:
-		t.inside(target).follow(target.Value, rest)
-	case target.Kind == config.Variable && !t.in.IsRoot():
-		t.inside(t.in.Call).follow(syntax.Argument(t.in.Call.Body, target.Name), rest)
-	case target.IsRepeated() && wantsKeys(rest):
-		// The keys come from count or for_each, in which each is not bound.
-		outside := tracer{search: t.search, in: t.in}
-		outside.follow(target.Count, nil)
-		outside.follow(target.ForEach, rest)
+	case target.Kind == config.Local, target.Kind == config.Output:
+		s.trace(target, s.graph.flowsOf(target).Value, path)
+	case target.Kind == config.Variable && !in.IsRoot():
+		input := s.graph.flowsOf(in.Call).Argument(target.Name)
+		s.trace(in.Call, flow.Converted(input, target.Constraint), path)
+	case target.IsRepeated() && flow.WantsKeys(path):
+		s.trace(target, s.graph.flowsOf(target).Instances, nil)
 	case target.Kind == config.ModuleCall:
-		_, rest = splitInstanceKey(target, rest)
-		t.outputs(target.Called(), rest)
+		_, path = splitInstanceKey(target, path)
+		s.outputs(target.Called(), path)
 	case target.Kind.IsResource():
-		t.resource(target, rest, pos)
+		s.resource(target, path, pos)
 	}
 }
 
@@ -161,22 +105,20 @@ func splitInstanceKey(block config.Site, path attrpath.Path) (key addr.Key, rest
 }
 
 // outputs traces the output of a module that a path names, or all of them.
-func (t tracer) outputs(child *config.Module, path attrpath.Path) {
-	if len(path) > 0 && path[0].Kind != attrpath.KindAny {
-		if output, declared := child.Output(path[0].Name); declared {
-			t.inside(output).follow(output.Value, path[1:])
-		}
-		return
+func (s *search) outputs(child *config.Module, path attrpath.Path) {
+	if len(path) == 0 {
+		path = attrpath.Path{attrpath.Any()}
 	}
 	for _, d := range child.Declarations {
-		if d.Kind == config.Output {
-			t.inside(child.Site(d)).follow(d.Value, dropFirst(path))
+		if d.Kind == config.Output && path[0].Matches(attrpath.Attr(d.Name)) {
+			output := child.Site(d)
+			s.trace(output, s.graph.flowsOf(output).Value, path[1:])
 		}
 	}
 }
 
 // resource records a source, and leaves a lead to what lies behind it.
-func (t tracer) resource(target config.Site, path attrpath.Path, pos config.Pos) {
+func (s *search) resource(target config.Site, path attrpath.Path, pos config.Pos) {
 	key, path := splitInstanceKey(target, path)
 	for len(path) > 0 && path[len(path)-1].Kind == attrpath.KindAny {
 		path = path[:len(path)-1]
@@ -194,11 +136,50 @@ func (t tracer) resource(target config.Site, path attrpath.Path, pos config.Pos)
 		Path:    path,
 		Pos:     pos,
 	}
-	queue := &t.near
+	queue := &s.near
 	if target.Kind == config.Managed {
-		source.Kind, queue = FromResource, &t.far
+		source.Kind, queue = FromResource, &s.far
 	}
-	if t.add(source) {
+	if s.add(source) {
 		*queue = append(*queue, lead{target, path})
 	}
+}
+
+// finish traces the leads, those behind data sources first.
+func (s *search) finish() []Source {
+	for len(s.near)+len(s.far) > 0 {
+		if len(s.near) == 0 {
+			s.direct = false
+			s.near, s.far = s.far, nil
+		}
+		next := s.near[0]
+		s.near = s.near[1:]
+		// A provider may compute what is not set from any of the arguments.
+		if !syntax.Sets(next.Body, next.path) {
+			next.path = nil
+		}
+		s.trace(next.Site, s.graph.flowsOf(next.Site).Value, next.path)
+	}
+	return s.sources
+}
+
+// add reports whether the source is new.
+func (s *search) add(source Source) bool {
+	key := sourceKey{
+		address: source.Address,
+		key:     source.Key,
+		path:    source.Path.String(),
+		name:    source.Name,
+		file:    source.File,
+	}
+	if source.Address == "" {
+		key.call = source.Pos
+	}
+	if s.found[key] {
+		return false
+	}
+	s.found[key] = true
+	source.Direct = s.direct
+	s.sources = append(s.sources, source)
+	return true
 }

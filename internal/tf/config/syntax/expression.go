@@ -80,25 +80,6 @@ func MayBeTrue(expr Expression) bool {
 	return !value.RawEquals(cty.False) && !value.RawEquals(cty.StringVal("false"))
 }
 
-// Operands lists the parts of an operation or a template, whose result depends on all of each.
-func Operands(expr Expression) []Expression {
-	switch e := expr.(type) {
-	case *hclsyntax.BinaryOpExpr:
-		return []Expression{e.LHS, e.RHS}
-	case *hclsyntax.UnaryOpExpr:
-		return []Expression{e.Val}
-	case *hclsyntax.TemplateExpr:
-		return e.Parts
-	case *hclsyntax.TemplateJoinExpr:
-		return []Expression{e.Tuple}
-	case *hclsyntax.ObjectConsKeyExpr:
-		if _, ok := literal(e); !ok {
-			return []Expression{e.Wrapped}
-		}
-	}
-	return nil
-}
-
 // FunctionName is the name of the function that is called, without the namespace of the built-in ones.
 func FunctionName(call *hclsyntax.FunctionCallExpr) string {
 	return strings.TrimPrefix(call.Name, "core::")

@@ -10,9 +10,9 @@ import (
 
 // This file follows an attribute path down into what is written, as far as the syntax shows where it leads.
 
-// SelectBlocks narrows blocks of one type by the path that follows the type's name. It also returns the rest of the
+// selectBlocks narrows blocks of one type by the path that follows the type's name. It also returns the rest of the
 // path, which leads into their content.
-func SelectBlocks(blocks hclsyntax.Blocks, path attrpath.Path) (hclsyntax.Blocks, attrpath.Path) {
+func selectBlocks(blocks hclsyntax.Blocks, path attrpath.Path) (hclsyntax.Blocks, attrpath.Path) {
 	if len(path) == 0 || path[0].Kind == attrpath.KindAttr {
 		return blocks, path // a single block has no index
 	}
@@ -24,19 +24,19 @@ func SelectBlocks(blocks hclsyntax.Blocks, path attrpath.Path) (hclsyntax.Blocks
 	return blocks, rest
 }
 
-// Part is what lies at a path in the value of an expression.
-type Part struct {
-	Expr Expression
-	Path attrpath.Path
+// part is what lies at a path in the value of an expression.
+type part struct {
+	expr Expression
+	path attrpath.Path
 }
 
-// SelectItems narrows a list or an object that is written out by the first step of a path. It returns false for any
+// selectItems narrows a list or an object that is written out by the first step of a path. It returns false for any
 // other expression.
-func SelectItems(expr Expression, path attrpath.Path) ([]Part, bool) {
+func selectItems(expr Expression, path attrpath.Path) ([]part, bool) {
 	if len(path) == 0 {
 		path = attrpath.Path{attrpath.Any()}
 	} else if object, ok := Unwrap(expr).(*hclsyntax.ObjectConsExpr); ok && mayBeOnlyBlock(object, path[0]) {
-		return append(selectMembers(object, path), Part{object, path[1:]}), true
+		return append(selectMembers(object, path), part{object, path[1:]}), true
 	}
 	switch e := Unwrap(expr).(type) {
 	case *hclsyntax.TupleConsExpr:
@@ -53,27 +53,27 @@ func mayBeOnlyBlock(object *hclsyntax.ObjectConsExpr, step attrpath.Step) bool {
 	return IsFromJSON(object) && step.Matches(attrpath.Index(0))
 }
 
-func selectElements(list *hclsyntax.TupleConsExpr, path attrpath.Path) []Part {
+func selectElements(list *hclsyntax.TupleConsExpr, path attrpath.Path) []part {
 	step, rest := path[0], path[1:]
 	if step.Kind == attrpath.KindAttr {
 		rest = path // JSON may put a single block in an array
 	}
-	var parts []Part
+	var parts []part
 	for i, item := range list.Exprs {
 		if step.Kind != attrpath.KindIndex || step.Index == i {
-			parts = append(parts, Part{item, rest})
+			parts = append(parts, part{item, rest})
 		}
 	}
 	return parts
 }
 
-func selectMembers(object *hclsyntax.ObjectConsExpr, path attrpath.Path) []Part {
+func selectMembers(object *hclsyntax.ObjectConsExpr, path attrpath.Path) []part {
 	step, rest := path[0], path[1:]
-	var parts []Part
+	var parts []part
 	for _, item := range object.Items {
 		key := KeyStep(item.KeyExpr)
 		if key.Kind == attrpath.KindAny || step.Kind == attrpath.KindAny || StepName(key) == StepName(step) {
-			parts = append(parts, Part{item.ValueExpr, rest})
+			parts = append(parts, part{item.ValueExpr, rest})
 		}
 	}
 	return parts
@@ -85,17 +85,17 @@ func Sets(body *hclsyntax.Body, path attrpath.Path) bool {
 		return true
 	}
 	name, rest := path[0].Name, path[1:]
-	if expr := Argument(body, name); expr != nil && isSet(Part{expr, rest}) {
+	if expr := Argument(body, name); expr != nil && isSet(part{expr, rest}) {
 		return true
 	}
-	blocks, rest := SelectBlocks(Blocks(body, name), rest)
+	blocks, rest := selectBlocks(Blocks(body, name), rest)
 	return slices.ContainsFunc(blocks, func(block *hclsyntax.Block) bool { return Sets(Content(block), rest) })
 }
 
-func isSet(part Part) bool {
-	items, writtenOut := SelectItems(part.Expr, part.Path)
-	if writtenOut && len(part.Path) > 0 {
+func isSet(p part) bool {
+	items, writtenOut := selectItems(p.expr, p.path)
+	if writtenOut && len(p.path) > 0 {
 		return slices.ContainsFunc(items, isSet)
 	}
-	return !IsNull(part.Expr)
+	return !IsNull(p.expr)
 }

@@ -69,15 +69,3 @@ func TestDynamicBlocksCountAsWhatTheyMake(t *testing.T) {
 		t.Errorf("the default iterator is %q", got)
 	}
 }
-
-func TestInnerScopeHidesOuter(t *testing.T) {
-	var empty *syntax.Scope[int]
-	outer := empty.With("a", 1)
-	inner := outer.With("a", 2)
-	inInner, _ := inner.Lookup("a")
-	inOuter, _ := outer.Lookup("a")
-	_, bound := inner.Lookup("b")
-	if inInner != 2 || inOuter != 1 || bound {
-		t.Errorf("a is %d inside and %d outside; b is bound: %v", inInner, inOuter, bound)
-	}
-}

@@ -1,4 +1,4 @@
-package partial
+package flow
 
 import (
 	"fmt"
@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
+	"github.com/steadyplan/steadyplan/internal/tf/config"
 )
 
 // grammar makes well-typed expressions: R is a resource, L a list of them, M a
@@ -81,7 +82,8 @@ var libraryFunctions = map[string]function.Function{
 	"toset":  stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType)),
 }
 
-// The engines evaluate with the same libraries, so whatever those leave unknown must be in the mask.
+// The engines evaluate with the same libraries, so whatever those leave unknown must be in the mask, and must
+// lead back to the attribute that it came from.
 func TestMasksCoverRealEvaluation(t *testing.T) {
 	t.Parallel()
 	resource := func(name string) cty.Value {
@@ -93,7 +95,7 @@ func TestMasksCoverRealEvaluation(t *testing.T) {
 		),
 	}}
 	widened := UnknownAt(attrpath.MustParse("cert"))
-	v := Evaluator{Symbols: map[string]*Mask{"o.one": widened, "o.list": CollectionOf(List, widened)}}
+	symbols := map[string]*Mask{"o.one": widened, "o.list": CollectionOf(List, widened)}
 
 	rapid.Check(t, func(t *rapid.T) {
 		for _, kind := range []string{"R", "L", "M", "S", "T", "B"} {
@@ -103,7 +105,10 @@ func TestMasksCoverRealEvaluation(t *testing.T) {
 				t.Fatalf("%s: %v", text, diags)
 			}
 			if value, diags := expr.Value(context); !diags.HasErrors() {
-				if err := covered(value, v.Eval(expr)); err != nil {
+				if err := covered(value, (scope{}).translate(expr).Unknowns(&Forward{Symbols: symbols})); err != nil {
+					t.Fatalf("%s: %v", text, err)
+				}
+				if err := traced(value, (scope{}).translate(expr)); err != nil && !spreadsUnknowns.MatchString(text) {
 					t.Fatalf("%s: %v", text, err)
 				}
 			}
@@ -111,9 +116,33 @@ func TestMasksCoverRealEvaluation(t *testing.T) {
 	})
 }
 
+// spreadsUnknowns finds the functions that let an unknown spoil parts that are not made from it.
+var spreadsUnknowns = regexp.MustCompile(`\b(try|toset)\(`)
+
+func traced(value cty.Value, made Flow) error {
+	return cty.Walk(value, func(path cty.Path, part cty.Value) (bool, error) {
+		found := part.IsKnown()
+		reference := func(symbol string, wanted attrpath.Path, _ config.Pos) {
+			if symbol == "o.list" {
+				wanted = dropFirst(wanted)
+			}
+			// A splat adds a step to an object.
+			for len(wanted) > 0 && wanted[0].Kind == attrpath.KindAny {
+				wanted = wanted[1:]
+			}
+			found = found || len(wanted) == 0 || wanted[0].Name == "cert"
+		}
+		made.Trace(&Backward{Reference: reference}, attrpath.FromCty(path))
+		if !found {
+			return false, fmt.Errorf("the unknown at %q leads to no cert", attrpath.FromCty(path))
+		}
+		return true, nil
+	})
+}
+
 func covered(value cty.Value, s *Mask) error {
 	return cty.Walk(value, func(path cty.Path, part cty.Value) (bool, error) {
-		if !part.IsKnown() && s.At(attrpath.FromCty(path)...) != Unknown {
+		if !part.IsKnown() && s.at(attrpath.FromCty(path)...) != Unknown {
 			return false, fmt.Errorf("the unknown at %q was missed", attrpath.FromCty(path))
 		}
 		return true, nil

@@ -1,10 +1,4 @@
-// Package partial evaluates an expression for one thing only: which parts of its value are unknown, given which parts
-// of what it refers to are. So one unknown attribute of a resource can pass through locals, loops and merge without
-// tainting the attributes beside it.
-//
-// The reference graph uses it. It may say that a known part is unknown, and never the reverse. It sees one expression
-// at a time, and may not know of modules or resources.
-package partial
+package flow
 
 import (
 	"maps"
@@ -96,24 +90,16 @@ func UnknownAt(path attrpath.Path) *Mask {
 	}
 }
 
-// allOrNothing is the result of an operation that needs all of its operand.
-func (m *Mask) allOrNothing() *Mask {
-	if m == nil {
-		return nil
-	}
-	return Unknown
-}
-
 // mayBe reports whether the value can have any of the forms.
 func (m *Mask) mayBe(forms Form) bool { return m != nil && m.forms&forms != 0 }
 
-// LengthUnknown reports whether the number of elements is unknown. That is so for a set too, whose
+// lengthUnknown reports whether the number of elements is unknown. That is so for a set too, whose
 // unknown elements may turn out equal.
-func (m *Mask) LengthUnknown() bool { return m == Unknown || m.mayBe(Set) }
+func (m *Mask) lengthUnknown() bool { return m == Unknown || m.mayBe(Set) }
 
-// KeysUnknown tells whether for_each would refuse the value. It takes only maps
+// keysUnknown tells whether for_each would refuse the value. It takes only maps
 // and sets of strings, so a list must have become a set on the way.
-func (m *Mask) KeysUnknown() bool {
+func (m *Mask) keysUnknown() bool {
 	return m == Unknown || (m.mayBe(ListOrSet) && m.elements() == Unknown)
 }
 
@@ -141,19 +127,14 @@ func (m *Mask) elements() *Mask {
 
 // keys is the mask of any one key in an iteration. A set's elements are its keys.
 func (m *Mask) keys() *Mask {
-	if m.LengthUnknown() {
+	if m.lengthUnknown() {
 		return m.elements()
 	}
 	return nil
 }
 
-// Entry is the mask of the object that for_each calls each, and of a dynamic block's iterator.
-func (m *Mask) Entry() *Mask {
-	return New(Object, map[string]*Mask{"key": m.keys(), "value": m.elements()}, nil)
-}
-
-// At is the mask of the part that a path leads to.
-func (m *Mask) At(path ...attrpath.Step) *Mask {
+// at is the mask of the part that a path leads to.
+func (m *Mask) at(path ...attrpath.Step) *Mask {
 	for _, step := range path {
 		switch {
 		case step.Kind == attrpath.KindAny:
@@ -188,14 +169,6 @@ func Join(a, b *Mask) *Mask {
 	return New(a.forms|b.forms, members, Join(a.rest, b.rest))
 }
 
-func joinAll(masks []*Mask) *Mask {
-	var all *Mask
-	for _, m := range masks {
-		all = Join(all, m)
-	}
-	return all
-}
-
 // Covers reports whether joining other would add nothing.
 func (m *Mask) Covers(other *Mask) bool {
 	switch {
@@ -217,29 +190,54 @@ func (m *Mask) Covers(other *Mask) bool {
 	return m.rest.Covers(other.rest)
 }
 
-// asList loses the order of the elements. A set of unknown length makes an unknown list.
-func (m *Mask) asList() *Mask {
-	if m.LengthUnknown() {
-		return Unknown
-	}
-	return CollectionOf(List, m.elements())
-}
-
-func (m *Mask) asSet() *Mask {
+// collectedAs holds the same elements in another container, under any keys.
+func (m *Mask) collectedAs(forms Form) *Mask {
 	if m == Unknown {
 		return Unknown
 	}
-	return CollectionOf(Set, m.elements())
+	return CollectionOf(forms, m.elements())
 }
 
-// Convert follows a value into a variable with a type constraint.
-func (m *Mask) Convert(to cty.Type) *Mask {
+func (m *Mask) asSet() *Mask { return m.collectedAs(Set) }
+
+// splatItem is any one element of a list or a set. A splat wraps anything else in a list.
+func (m *Mask) splatItem() *Mask {
+	var item *Mask
+	if m == Unknown || m.mayBe(ListOrSet) {
+		item = m.elements()
+	}
+	if m.mayBe(Object) {
+		item = Join(item, m)
+	}
+	return item
+}
+
+// flattened is unknown if an element is, because that element may be a list.
+func (m *Mask) flattened() *Mask {
+	if m.lengthUnknown() {
+		return Unknown
+	}
+	var all *Mask
+	if m.mayBe(Object) {
+		all = CollectionOf(List, m)
+	}
+	if m.mayBe(List) {
+		all = Join(all, m.rest.flattened())
+		for _, element := range m.members {
+			all = Join(all, element.flattened())
+		}
+	}
+	return all
+}
+
+// convert follows a value into a variable with a type constraint.
+func (m *Mask) convert(to cty.Type) *Mask {
 	switch {
 	case m == nil || m == Unknown || to == cty.DynamicPseudoType:
 		return m
 	case to.IsSetType():
-		return CollectionOf(Set, m.elements().Convert(to.ElementType()))
-	case to.IsListType() && m.LengthUnknown():
+		return CollectionOf(Set, m.elements().convert(to.ElementType()))
+	case to.IsListType() && m.lengthUnknown():
 		return Unknown
 	case to.IsListType():
 		return m.convertEach(List, to.ElementType())
@@ -248,13 +246,13 @@ func (m *Mask) Convert(to cty.Type) *Mask {
 	case to.IsObjectType():
 		members := map[string]*Mask{}
 		for name, attributeType := range to.AttributeTypes() {
-			members[name] = m.At(attrpath.Attr(name)).Convert(attributeType)
+			members[name] = m.at(attrpath.Attr(name)).convert(attributeType)
 		}
 		return New(Object, members, nil)
 	case to.IsTupleType():
 		members := map[string]*Mask{}
 		for i, elementType := range to.TupleElementTypes() {
-			members[strconv.Itoa(i)] = m.member(strconv.Itoa(i)).Convert(elementType)
+			members[strconv.Itoa(i)] = m.member(strconv.Itoa(i)).convert(elementType)
 		}
 		return New(List, members, nil)
 	default:
@@ -265,7 +263,7 @@ func (m *Mask) Convert(to cty.Type) *Mask {
 func (m *Mask) convertEach(forms Form, to cty.Type) *Mask {
 	members := make(map[string]*Mask, len(m.members))
 	for name, member := range m.members {
-		members[name] = member.Convert(to)
+		members[name] = member.convert(to)
 	}
-	return New(forms, members, m.rest.Convert(to))
+	return New(forms, members, m.rest.convert(to))
 }
