@@ -83,6 +83,7 @@ func TestReadAt(t *testing.T) {
 		{gate: `count = strcontains(nonsensitive(one(slice(x.list, 0, 1)).v), "v") ? 1 : 0`, want: "[0]"},
 		{gate: `for_each = toset([for r in x.list : r.v if r.enabled])`, want: "[0 2]"},
 		{gate: `for_each = { (x.list[0].v) = x.list[1].v, k = x.list[2].v }`, want: "[0]"},
+		{gate: `count = length(x.list[var.i].v)`, more: `variable "i" { default = 2 }`, want: "[2]"},
 		{gate: `count = length(local.a)`, more: `locals {; a = x.list[local.i].v; i = 1; }`, want: "[1]"},
 		{
 			gate: `count = 2; lifecycle {; precondition { condition = x.list[count.index + 1].v != "" }; }`,
@@ -98,6 +99,10 @@ func TestReadAt(t *testing.T) {
 
 		// What cannot be evaluated falls back on the references.
 		{gate: `count = length(x.list[length(x.map.a.v)].v)`, want: "[0 1 2 3 4]"},
+		{
+			gate: `count = length(x.list[var.i].v)`, more: `variable "i" {; default = 2; ephemeral = true; }`,
+			want: "[0 1 2 3]",
+		},
 		{gate: `count = length(md5(x.list[1].v))`, want: "[1]"},
 		{gate: `count = length(x.list[try(elsewhere(), 0)].v) + length(x.map.a.v)`, want: "[0 1 2 3 4]"},
 		{gate: `count = length(x.map[data.d.x.key].v) + x.list[0].n`, want: "[4 5 6 7]"},

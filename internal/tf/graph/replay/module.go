@@ -189,18 +189,24 @@ func (m *module) symbol(name string) cty.Value {
 	return m.values[name]
 }
 
+// given returns the value that the user or the module block has passed for a variable.
+func (m *module) given(variable *config.Declaration) (value cty.Value, ok bool) {
+	if m.parent != nil {
+		input := syntax.Argument(m.config.Call.Body, variable.Name)
+		return m.parent.eval(input, m.called), input != nil
+	}
+	if variable.Ephemeral {
+		return cty.DynamicVal, true // no plan holds it
+	}
+	// A plan file leaves out those that keep their default.
+	text, ok := m.world.plan.Variables[variable.Name]
+	return untyped.FromJSON(text, nil).Cty(), ok
+}
+
 func (m *module) variable(d *config.Declaration) cty.Value {
-	value := cty.DynamicVal
-	if m.parent == nil {
-		if text, given := m.world.plan.Variables[d.Name]; given && !d.Ephemeral {
-			value = untyped.FromJSON(text, nil).Cty()
-		}
-	} else {
-		input := syntax.Argument(m.config.Call.Body, d.Name)
-		value = m.parent.eval(input, m.called)
-		if input == nil || (value.IsNull() && !d.Nullable) {
-			value = m.eval(d.Value, repetition{})
-		}
+	value, given := m.given(d)
+	if !given || (value.IsNull() && !d.Nullable) {
+		value = m.eval(d.Value, repetition{})
 	}
 	if d.Defaults != nil {
 		value = d.Defaults.Apply(value)
