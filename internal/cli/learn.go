@@ -5,7 +5,7 @@ import (
 
 	"github.com/steadyplan/steadyplan/internal/diagnose/learn"
 	"github.com/steadyplan/steadyplan/internal/report"
-	"github.com/steadyplan/steadyplan/internal/run/session"
+	"github.com/steadyplan/steadyplan/internal/run"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
 )
 
@@ -15,7 +15,7 @@ func commandsFor(cmd *cobra.Command) report.Commands {
 	if chdir := cmd.Flag("chdir"); chdir != nil && chdir.Changed {
 		line.Global = []string{"-chdir=" + chdir.Value.String()}
 	}
-	return session.CommandsFor(line, userEnv())
+	return run.CommandsFor(line, userEnv())
 }
 
 func newLearnCommand() *cobra.Command {

@@ -18,8 +18,6 @@ import (
 // call is a command line that is meant for the engine.
 type call struct {
 	line engine.CommandLine
-	// typed is nil if the engine cannot be given the arguments as they came.
-	typed []string
 	// finish is the value of -finish, nil if it was not given.
 	finish  *bool
 	env     engine.Env
@@ -28,14 +26,14 @@ type call struct {
 }
 
 func newCall(calledAs string, args []string, env engine.Env) (c call, err error) {
-	c = call{line: engine.ParseCommandLine(args, env.Get), typed: args, env: env}
+	c = call{line: engine.ParseCommandLine(args, env.Get), env: env}
 	if value, given := c.line.Value("finish"); given && c.line.Command == "apply" {
 		finish, err := strconv.ParseBool(value)
 		if err != nil {
 			return c, errors.New("-finish takes no value other than true or false")
 		}
 		c.finish = &finish
-		c.line, c.typed = c.line.Without("finish"), nil
+		c.line = c.line.Without("finish")
 	}
 	c.workdir, err = engine.OpenWorkdir(c.line.Chdir(), env)
 	if err != nil {
@@ -74,9 +72,7 @@ func runEngine(calledAs string, args []string, env engine.Env) (supervise.Status
 	if c.line.Plans() && !off {
 		return supervise.Front(append([]string{launcher.InPlaceOf(c.engine.Path)}, args...), env)
 	}
-	if c.typed == nil {
-		args, env = c.line.Args(), env.Without(c.line.ArgsVariables()...)
-	}
+	args, env = c.line.Spell(env)
 	status, err := supervise.Become(c.engine.Path, args, launcher.Trying(c.engine, args, env))
 	if err != nil {
 		err = fmt.Errorf("running %s: %w", c.engine.Path, err)
@@ -109,14 +105,13 @@ func (c call) guarded(worker *supervise.Worker) (supervise.Status, error) {
 	}
 	s, err := session.Open(session.Setup{
 		Worker: worker, Engine: c.engine, Workdir: c.workdir, Env: c.env, Line: c.line, Rules: config,
-		Finishing: c.wantsFinish(config.Settings),
 	})
 	if err != nil {
 		return supervise.Status{}, err
 	}
-	ending, err := run.Command(s, c.typed)
+	ending, err := run.Command(s, run.Options{Finish: c.wantsFinish(config.Settings)})
 	s.Close()
-	c.publish(ending.Report, s.Warned())
+	c.publish(ending.Report, ending.Warned)
 	return ending.Status, err
 }
 

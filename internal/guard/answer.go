@@ -6,6 +6,7 @@ import (
 
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/report"
+	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 	"github.com/steadyplan/steadyplan/internal/tf/graph"
 	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
@@ -17,6 +18,8 @@ type Answer struct {
 	Original, Response provider.PlanResponse
 	// Made and Withheld are the edits that the repairs proposed.
 	Made, Withheld []Edit
+	// Allowed lists the paths that the judge allowed. Made lacks those that a later edit covers.
+	Allowed []attrpath.Path
 	// AddsChange says that the provider planned nothing, and the edits make that an update.
 	AddsChange bool
 	// MayReplace lists the arguments whose value, once known, may turn an update into a replacement.
@@ -31,25 +34,35 @@ type Edit struct {
 	// Repair is the edit as a report shows it. An invisible edit is in no report.
 	Repair    report.Repair
 	Invisible bool
+	// DependsOnUnknown says that the provider's plan leans on a value that is not known yet. Otherwise
+	// the edit is about what the apply will change.
+	DependsOnUnknown bool
+	// BuiltIn says that a built-in rule asks for it.
+	BuiltIn bool
+	// ShowsInput says that the engine would print an old value which holds one of the arguments.
+	ShowsInput bool
+	// Unsettles lists what the apply may change against its plan, where the edit is all that gives it a change.
+	Unsettles []attrpath.Path
 	// Obstacle is why it was withheld.
-	Obstacle report.Obstacle
+	Obstacle Obstacle
 }
 
 // Noteworthy reports whether there is anything to tell the user.
 func (a Answer) Noteworthy() bool { return len(a.Made)+len(a.Withheld)+len(a.MayReplace) > 0 }
 
-// MayReplaceUnplaced reports whether an update may turn into a replacement at an address that nobody
+// mayReplaceUnplaced reports whether an update may turn into a replacement at an address that nobody
 // has found. With an address, package foresee has more to say about it.
-func (a Answer) MayReplaceUnplaced() bool { return len(a.MayReplace) > 0 && len(a.Addresses) == 0 }
+func (a Answer) mayReplaceUnplaced() bool { return len(a.MayReplace) > 0 && len(a.Addresses) == 0 }
 
 // describe fills in what a review did.
 func (p *planning) describe(answer *Answer, result outcome) {
 	for _, e := range result.admitted {
-		answer.Made = append(answer.Made, p.describeEdit(e, report.Obstacle{}))
+		answer.Made = append(answer.Made, p.describeEdit(e, Obstacle{}))
 	}
 	for _, w := range result.withheld {
 		answer.Withheld = append(answer.Withheld, p.describeEdit(w.edit, w.obstacle))
 	}
+	answer.Allowed = result.allowed
 	answer.AddsChange = p.Action == plan.NoOp && len(result.admitted) > 0
 	for _, path := range p.proposal.MayReplace {
 		answer.MayReplace = append(answer.MayReplace, p.PublicPath(path).String())
@@ -57,7 +70,7 @@ func (p *planning) describe(answer *Answer, result outcome) {
 	answer.MayReplace = sortedSet(answer.MayReplace)
 }
 
-func (p *planning) describeEdit(e edit, obstacle report.Obstacle) Edit {
+func (p *planning) describeEdit(e edit, obstacle Obstacle) Edit {
 	repair := report.Repair{
 		Repair: e.Reason.Repair(), Type: p.Type, Path: p.PublicPath(e.Path).String(),
 		Reason: cmp.Or(e.RuleReason, e.Reason.String()), Rule: e.Rule,
@@ -65,7 +78,11 @@ func (p *planning) describeEdit(e edit, obstacle report.Obstacle) Edit {
 	for _, path := range e.Hides {
 		repair.Hides = append(repair.Hides, path.String())
 	}
-	return Edit{Widening: p.widening(e.Path), Repair: repair, Invisible: e.Invisible, Obstacle: obstacle}
+	return Edit{
+		Widening: p.widening(e.Path), Repair: repair, Invisible: e.Invisible, Obstacle: obstacle,
+		DependsOnUnknown: !e.ChangesOnApply, BuiltIn: e.BuiltIn,
+		ShowsInput: p.showsInput(e.Path), Unsettles: p.unsettled(),
+	}
 }
 
 // Summarize returns a report of the repairs that were made and withheld, once for each type and path.
@@ -82,7 +99,7 @@ func Summarize(answers []Answer) report.Report {
 				Because: e.Obstacle.String(), Reader: e.Obstacle.Reader,
 			})
 		}
-		if answer.MayReplaceUnplaced() {
+		if answer.mayReplaceUnplaced() {
 			r.Warnings = append(r.Warnings, lateReplacementWarning(answer))
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/tf/contract"
 	"github.com/steadyplan/steadyplan/internal/tf/graph"
 	"github.com/steadyplan/steadyplan/internal/tf/schema"
+	"github.com/steadyplan/steadyplan/internal/tf/untyped"
 	"github.com/steadyplan/steadyplan/internal/tf/values"
 )
 
@@ -45,7 +46,8 @@ func (a *applying) change(owner *configuredProvider, planned cty.Value) rules.Ch
 // apply takes our edits out of the request, and holds the result against the plan. It never changes
 // the new state, but may add warnings and have the engine waive its own check.
 func (g *Guard) apply(
-	owner *configuredProvider, request provider.ApplyRequest, send func(provider.ApplyRequest) ([]byte, error),
+	owner *configuredProvider, approved *approved, request provider.ApplyRequest,
+	send func(provider.ApplyRequest) ([]byte, error),
 ) ([]byte, error) {
 	unedited := request
 	err := safely(func() (err error) {
@@ -63,9 +65,14 @@ func (g *Guard) apply(
 	}
 	response := provider.ApplyResponse(answer)
 	err = safely(func() error {
-		seen, err := g.watch(owner, request, response)
+		seen, err := g.watch(owner, approved, request, response)
 		g.ledger.observe(seen)
 		response = g.tellContradictions(response, seen)
+		if err != nil {
+			return err
+		}
+		foretold, err := g.watchUnknowns(owner, approved, request, response)
+		g.ledger.observe(foretold)
 		if err != nil {
 			return err
 		}
@@ -107,10 +114,13 @@ type Contradiction struct {
 	Configured, Unset bool
 	// Ruled is set if a rule foretold the change, so that another rule would not help.
 	Ruled bool
+	// Foretold is set if the plan had left the value unknown. That harms only a reader which was shielded.
+	Foretold bool
 	// Changed lists the arguments that the update changed.
 	Changed []attrpath.Path
-	// State is the object after the apply, by which its address can be found.
-	// It holds secrets.
+	// Prior and State are the object before and after the apply, by which its address can be found.
+	// They hold secrets.
+	Prior untyped.Value
 	State cty.Value
 	Block *schema.Block
 
@@ -124,7 +134,7 @@ type Contradiction struct {
 // watch finds the contradictions that the engine tolerates. It reports those
 // of other providers itself.
 func (g *Guard) watch(
-	owner *configuredProvider, request provider.ApplyRequest, response provider.ApplyResponse,
+	owner *configuredProvider, approved *approved, request provider.ApplyRequest, response provider.ApplyResponse,
 ) ([]Contradiction, error) {
 	if !response.Legacy() || response.Diagnostics().HasError() || g.options.Graph == nil {
 		return nil, nil
@@ -147,14 +157,14 @@ func (g *Guard) watch(
 	for _, fault := range faults {
 		path := attrpath.FromCty(fault.Path)
 		reached := g.options.Graph.Reach(graph.Widening{Type: request.Type(), Path: path, OldEngine: owner.oldEngine})
-		if len(reached.Readers) == 0 || g.approved.leftUnknown(request.Type(), a.prior, a.planned, fault.Path) {
+		if len(reached.Readers) == 0 || approved.leftUnknown(request.Type(), a.prior, a.planned, fault.Path) {
 			continue
 		}
 		config, exists := values.At(a.config, fault.Path)
 		attribute := a.block.AttributeAt(path)
 		c := Contradiction{
 			Provider: owner.source, Type: request.Type(), Path: path, Create: a.prior.IsNull(),
-			State: state, Block: a.block,
+			Prior: request.Prior().Untyped(), State: state, Block: a.block,
 			Configured: exists && !config.IsNull() && attribute != nil,
 			Unset:      exists && config.IsNull() && attribute != nil && attribute.Configurable(),
 			Ruled:      slices.ContainsFunc(ruled, func(p attrpath.Path) bool { return p.Contains(path) }),

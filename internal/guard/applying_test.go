@@ -25,8 +25,10 @@ func savedChange(action plan.Action, before, after cty.Value) *plan.Change {
 	}
 }
 
-func applyingSaved(changes ...*plan.Change) func(*Options) {
-	return func(o *Options) { o.Phase, o.Approved = FinalPlans, NewApproved(&plan.Plan{Changes: changes}) }
+// following has the guard apply a plan with these changes.
+func (h *harness) following(changes ...*plan.Change) *harness {
+	h.hook = h.guard.Following(changes).Hook
+	return h
 }
 
 func TestPromise5FinalPlansWidenOnlyWhatTheSavedPlanLeftUnknown(t *testing.T) {
@@ -65,7 +67,7 @@ func TestPromise5FinalPlansWidenOnlyWhatTheSavedPlanLeftUnknown(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			// The count would stop any other widening.
-			h := newHarness(t, `data "d" "x" { count = acme_box.a.serial }`, "", speaking, applyingSaved(c.saved))
+			h := newHarness(t, `data "d" "x" { count = acme_box.a.serial }`, "", speaking).following(c.saved)
 			h.expectPlan(c.exchange, box(c.want))
 			h.expect("said", summaries(h.plan(c.exchange).Diagnostics()), "[]")
 			h.expect("plans that the repairs saw", len(h.shown), "0")
@@ -162,7 +164,7 @@ func TestAKeyThatTheProviderAddsIsNeitherConfiguredNorUnset(t *testing.T) {
 
 func TestWhatTheSavedPlanLeftUnknownIsNoContradiction(t *testing.T) {
 	e := exchange{config: box(""), planned: box("serial=1 zone=y"), state: box("serial=2 zone=z")}
-	h := newHarness(t, lidReads, "", applyingSaved(savedChange(plan.Create, noBox, box("serial=? zone=y"))))
+	h := newHarness(t, lidReads, "").following(savedChange(plan.Create, noBox, box("serial=? zone=y")))
 	h.apply(e)
 	h.expect("contradictions", h.contradictions(), "[zone/create/unset]")
 

@@ -12,17 +12,17 @@ import (
 	"github.com/steadyplan/steadyplan/internal/tf/values"
 )
 
-// keepApprovedUnknowns leaves unknown in a final plan the computed attributes
+// keepUnknowns leaves unknown in a final plan the computed attributes
 // that the approved plan left unknown. A provider that is checked strictly
 // would otherwise be held to a value that the first plan already gave up on.
-func keepApprovedUnknowns(p *planning) []edit {
+func (a *approved) keepUnknowns(p *planning) []edit {
 	var edits []edit
-	for _, path := range p.guard.approved.unknownPaths(p.Type) {
+	for _, path := range a.unknownPaths(p.Type) {
 		planned, ok := values.At(p.Planned, path)
 		if !ok || !planned.IsKnown() || !p.leftToProvider(path) {
 			continue
 		}
-		if p.guard.approved.leftUnknown(p.Type, p.Prior, p.Planned, path) {
+		if a.leftUnknown(p.Type, p.Prior, p.Planned, path) {
 			edits = append(edits, edit{
 				Path: path, Value: cty.UnknownVal(planned.Type()), Reason: report.ApprovedUnknown, Invisible: true,
 			})
@@ -37,13 +37,15 @@ func (p *planning) leftToProvider(path cty.Path) bool {
 	return !p.Action.Replaces() && attribute != nil && attribute.Computed && (!ok || config.IsNull())
 }
 
-// Approved is the saved plan that an apply follows. A call carries no address, so a final plan is
+// approved is the plan that an apply follows. A call carries no address, so a final plan is
 // matched to every change that it could belong to. The zero value is empty, and it is safe for
 // concurrent use.
-type Approved struct {
+type approved struct {
 	mu        sync.Mutex
 	types     map[string]*approvedType
 	unchanged map[storedObject]bool
+	// unchangedBlocks holds the blocks that have an instance whose values all stay.
+	unchangedBlocks map[string]bool
 }
 
 // approvedType holds the changes to resources of one type.
@@ -62,10 +64,14 @@ type approvedPlan struct {
 	texts map[string]string
 }
 
-// NewApproved indexes the creates and updates of a saved plan.
-func NewApproved(saved *plan.Plan) *Approved {
-	a := &Approved{types: map[string]*approvedType{}, unchanged: unchangedObjects(saved)}
-	for _, change := range saved.Changes {
+func newApproved(changes []*plan.Change) *approved {
+	a := &approved{
+		types: map[string]*approvedType{}, unchanged: unchangedObjects(changes), unchangedBlocks: map[string]bool{},
+	}
+	for _, change := range changes {
+		if change.IsCurrent() && (change.Action == plan.NoOp || change.UpdatesOnlySensitivity()) {
+			a.unchangedBlocks[change.Address.Block().String()] = true
+		}
 		planned := change.Action.Creates() || change.Action == plan.Update
 		if !planned || !change.IsCurrent() {
 			continue
@@ -80,7 +86,7 @@ func NewApproved(saved *plan.Plan) *Approved {
 }
 
 // of returns the decoded changes of one type.
-func (a *Approved) of(resourceType string) approvedType {
+func (a *approved) of(resourceType string) approvedType {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	t := a.types[resourceType]
@@ -113,11 +119,11 @@ func (t *approvedType) noteUnknowns(v cty.Value, path cty.Path) {
 }
 
 // unknownPaths lists the paths that any plan of the type left unknown.
-func (a *Approved) unknownPaths(resourceType string) []cty.Path { return a.of(resourceType).unknown }
+func (a *approved) unknownPaths(resourceType string) []cty.Path { return a.of(resourceType).unknown }
 
 // leftUnknown reports whether path was unknown in the first plan, whichever of
 // them led to this final one.
-func (a *Approved) leftUnknown(resourceType string, prior, final cty.Value, path cty.Path) bool {
+func (a *approved) leftUnknown(resourceType string, prior, final cty.Value, path cty.Path) bool {
 	t := a.of(resourceType)
 	if !slices.ContainsFunc(t.unknown, func(unknown cty.Path) bool { return values.Within(path, unknown) }) {
 		return false
@@ -132,7 +138,7 @@ func (a *Approved) leftUnknown(resourceType string, prior, final cty.Value, path
 }
 
 // knowing returns the plans in which path is not unknown. Most often there are none.
-func (a *Approved) knowing(t approvedType, path cty.Path) []approvedPlan {
+func (a *approved) knowing(t approvedType, path cty.Path) []approvedPlan {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	key := attrpath.FromCty(path).String()

@@ -1,31 +1,53 @@
 package guard
 
 import (
-	"github.com/steadyplan/steadyplan/internal/report"
+	"slices"
+
 	"github.com/steadyplan/steadyplan/internal/tf/config"
 	"github.com/steadyplan/steadyplan/internal/tf/graph"
 )
 
-// cautiously is the Judge where nothing can be rehearsed. The reference graph knows no values and
+// Cautiously is the Judge where nothing can be rehearsed. The reference graph knows no values and
 // no instances, so it withholds whatever could do harm to any resource of the type.
-func (g *Guard) cautiously(w graph.Widening) report.Obstacle {
-	reads := g.options.Graph
-	if reads == nil {
-		return report.Obstacle{Kind: report.NoConfiguration}
+func (g *Guard) Cautiously(e Edit) Obstacle {
+	references := g.options.Graph
+	if references == nil {
+		return Obstacle{Kind: NoConfiguration}
 	}
-	reached := reads.Reach(w)
+	if e.ShowsInput && slices.ContainsFunc(references.Variables(), isSensitive) {
+		return Obstacle{Kind: PrintsSecret}
+	}
+	reached := references.Reach(e.Widening)
 	if len(reached.Blockers) > 0 {
 		blocker := reached.Blockers[0]
-		return report.Obstacle{Kind: report.ReachesPlace, Reader: blocker.Address, Place: blocker.String()}
+		return Obstacle{Kind: ReachesPlace, Reader: blocker.Address, Place: blocker.String()}
 	}
 	for _, reader := range reached.Readers {
-		if reader.Kind != config.Managed {
-			continue
-		}
-		block, _ := reads.Resource(reader.Address)
-		if !g.options.Rules.MayReplaceReader(block.Provider, reader.Type) {
-			return report.Obstacle{Kind: report.MayDestroyReader, Reader: reader.Address}
+		if reader.Kind == config.Managed && !g.MayReplace(reader.Address) {
+			return Obstacle{Kind: MayDestroyReader, Reader: reader.Address}
 		}
 	}
-	return report.Obstacle{}
+	for _, path := range e.Unsettles {
+		for _, reader := range references.Reach(graph.Widening{Type: e.Widening.Type, Path: path}).Readers {
+			if reader.Kind == config.Managed {
+				return Obstacle{Kind: ExposesReader, Reader: reader.Address}
+			}
+		}
+	}
+	return Obstacle{}
+}
+
+func isSensitive(v config.InputVariable) bool { return v.Sensitive }
+
+// MayReplace reports whether a resource may be replaced for no other reason than that it reads a widened
+// value. The user has to list its type. Even then, a replacement must do no more than make the object anew:
+// creating first lets the delete of the old one take the new one with it, and a provisioner would run again.
+func (g *Guard) MayReplace(address string) bool {
+	references := g.options.Graph
+	block, found := references.Resource(address)
+	if !found || !g.options.Rules.MayReplaceReader(block.Provider, block.Type) {
+		return false
+	}
+	preventsDestroy := references.SitesAt(address)[0].PreventDestroy
+	return !preventsDestroy && !block.HasProvisioner && !references.CreatesBeforeDestroy(address)
 }

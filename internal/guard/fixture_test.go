@@ -10,11 +10,9 @@ import (
 	"github.com/steadyplan/steadyplan/internal/guard/repair"
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
-	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/settings"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 	"github.com/steadyplan/steadyplan/internal/tf/contract"
-	"github.com/steadyplan/steadyplan/internal/tf/graph"
 	"github.com/steadyplan/steadyplan/internal/tf/schema"
 	"github.com/steadyplan/steadyplan/test/testkit/planner"
 )
@@ -22,11 +20,11 @@ import (
 // blocking is a judge for which the listed paths reach a count.
 type blocking []string
 
-func (b blocking) judge(w graph.Widening) report.Obstacle {
-	if slices.Contains(b, w.Path.String()) {
-		return report.Obstacle{Kind: report.BreaksPlan}
+func (b blocking) judge(e Edit) Obstacle {
+	if slices.Contains(b, e.Widening.Path.String()) {
+		return Obstacle{Kind: BreaksPlan}
 	}
-	return report.Obstacle{}
+	return Obstacle{}
 }
 
 // call describes one plan call for a test.

@@ -26,35 +26,18 @@ import (
 	"github.com/steadyplan/steadyplan/internal/tf/graph"
 )
 
-// Phase tells what the plan calls to come are for. The calls themselves do not say.
-type Phase int
-
-// The phases.
-const (
-	// AnyPlans may be for approval or part of an apply, in any order, as in a bundle or a test.
-	// All get the same repairs, and the cautious choice of which to make.
-	AnyPlans Phase = iota
-	// FirstPlans are for approval. A rehearsal decides which repairs to make.
-	FirstPlans
-	// FinalPlans are those of applying a saved plan. They get no repair that it did not have.
-	FinalPlans
-)
-
 // Options set up a guard for one run of the engine.
 type Options struct {
 	Engine contract.Engine
 	Rules  *rules.Config
 	// Graph is nil if the configuration could not be read. Nothing is widened then.
 	Graph *graph.Graph
-	Phase Phase
-	// Approved is the saved plan, with FinalPlans.
-	Approved *Approved
 	// Speak has the guard tell what it does in provider warnings, for runs that end without a summary.
 	Speak bool
 }
 
-// Setup returns the options for a working directory, with AnyPlans. Every way into the guard starts
-// here. The error says why the configuration could not be read; the options are usable all the same.
+// Setup returns the options for a working directory. Every way into the guard starts here.
+// The error says why the configuration could not be read; the options are usable all the same.
 func Setup(config *rules.Config, directory config.Options) (Options, error) {
 	options := Options{Engine: contract.Terraform, Rules: config}
 	if directory.Tofu {
@@ -65,12 +48,11 @@ func Setup(config *rules.Config, directory config.Options) (Options, error) {
 	return options, err
 }
 
-// Guard serves one run of the engine, or the rounds of one rehearsal. It is safe for concurrent use.
+// Guard serves one run of the engine, with its side plans. It is safe for concurrent use.
 type Guard struct {
-	options  Options
-	budget   *trial.Budget
-	approved *Approved
-	ledger   ledger
+	options Options
+	budget  *trial.Budget
+	ledger  ledger
 	// readers is a repair that all providers share, since a value and its reader may belong to two.
 	readers *result.Readers
 	// toldSpent keeps the warning about the budget to one.
@@ -94,43 +76,54 @@ type configuredProvider struct {
 // New returns a guard.
 func New(options Options) *Guard {
 	settings := options.Rules.Settings
-	g := &Guard{
+	return &Guard{
 		options:   options,
-		approved:  options.Approved,
 		budget:    trial.NewBudget(settings.WhatIfTimeout, settings.WhatIfBudget),
 		readers:   &result.Readers{Tolerances: options.Rules, Graph: options.Graph},
 		providers: map[*relay.Conn]*configuredProvider{},
 	}
-	if g.approved == nil {
-		g.approved = &Approved{}
-	}
-	return g
 }
 
-// Hook is the guard's relay.Hook, for AnyPlans and FinalPlans. A rehearsal has a hook of its own,
-// which calls Configure and Examine.
+// Hook is the relay.Hook of a run in which a plan call may be for approval or part of an apply, as in a
+// bundle or a test. All get the same repairs, and the cautious choice of which to make.
 func (g *Guard) Hook(ctx context.Context, call relay.Call, next relay.Handler) ([]byte, error) {
+	if call.Method != provider.Plan {
+		return g.pass(ctx, call, next, &approved{})
+	}
+	response, err := next(ctx, call)
+	if err != nil {
+		return nil, err
+	}
+	answer := g.Examine(ctx, call, response).Decide(g.Cautiously)
+	g.ledger.noteAnswer(answer)
+	if len(answer.MayReplace) > 0 {
+		return g.TellLateReplacement(answer), nil
+	}
+	return answer.Response, nil
+}
+
+// pass answers any call but a plan.
+func (g *Guard) pass(ctx context.Context, call relay.Call, next relay.Handler, approved *approved) ([]byte, error) {
 	if call.Method == provider.Configure {
 		g.Configure(call)
 	}
 	owner := g.providerOf(call.Conn)
-	switch {
-	case owner != nil && call.Method == provider.Plan:
-		response, err := next(ctx, call)
-		if err != nil {
-			return nil, err
-		}
-		return g.plan(ctx, owner, call.Request, response), nil
-	case owner != nil && call.Method == provider.Apply:
-		return g.apply(owner, call.Request, func(request provider.ApplyRequest) ([]byte, error) {
-			call.Request = request
-			response, err := next(ctx, call)
-			g.ledger.noteApplied(request, response, err)
-			return response, err
-		})
-	default:
+	if owner == nil || call.Method != provider.Apply {
 		return next(ctx, call)
 	}
+	return g.apply(owner, approved, call.Request, func(request provider.ApplyRequest) ([]byte, error) {
+		call.Request = request
+		response, err := next(ctx, call)
+		g.ledger.noteApplied(request, response, err)
+		return response, err
+	})
+}
+
+// Forget drops what the guard holds for the providers that have been configured so far, whose work is over.
+func (g *Guard) Forget() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	clear(g.providers)
 }
 
 // Configure shows the guard the call that configures a provider. It sends nothing on.

@@ -98,6 +98,7 @@ func box(words string) cty.Value {
 type harness struct {
 	*testing.T
 	guard    *Guard
+	hook     relay.Hook
 	owner    *configuredProvider
 	proposal repair.Proposal
 	// shown holds the plans that the repair has seen.
@@ -121,6 +122,7 @@ func newHarness(t *testing.T, configuration, settings string, adjust ...func(*Op
 		f(&options)
 	}
 	h := &harness{T: t, guard: New(options)}
+	h.hook = h.guard.Hook
 	h.owner = &configuredProvider{
 		source: "registry.terraform.io/acme/acme", schemas: boxSchemas, repairs: []repair.Repair{h},
 	}
@@ -231,7 +233,7 @@ func (e exchange) applyResponse() provider.ApplyResponse {
 // through sends a call through the hook. It returns what the engine gets, and what the provider got.
 func (h *harness) through(call relay.Call, answer []byte) (response, received []byte) {
 	h.Helper()
-	response, err := h.guard.Hook(h.Context(), call, func(_ context.Context, call relay.Call) ([]byte, error) {
+	response, err := h.hook(h.Context(), call, func(_ context.Context, call relay.Call) ([]byte, error) {
 		received = call.Request
 		return answer, nil
 	})

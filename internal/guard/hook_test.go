@@ -12,6 +12,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/guard/repair"
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
+	"github.com/steadyplan/steadyplan/internal/plugin/relay"
 	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/config"
 	"github.com/steadyplan/steadyplan/internal/tf/schema"
@@ -92,7 +93,9 @@ func (w wired) plan(prior, planned cty.Value) (answer, edited provider.PlanRespo
 	answer = append(field(1, w.encode(planned)), trailer...)
 	config := w.encode(with(planned, members{"serial": cty.NullVal(cty.String)}))
 	request := provider.NewPlanRequest("thing", w.encode(prior), config, config)
-	return answer, w.guard.plan(w.Context(), w.owner, request, answer)
+	call := relay.Call{Method: provider.Plan, Request: request}
+	w.guard.providers[call.Conn] = w.owner
+	return answer, w.guard.Examine(w.Context(), call, answer).Decide(w.guard.Cautiously).Response
 }
 
 // apply returns the planned value that reaches the provider.
@@ -103,7 +106,7 @@ func (w wired) apply(prior, planned cty.Value) (received cty.Value) {
 		field(4, config), field(5, []byte("private")),
 	}, nil)
 	result := append(field(1, w.encode(object("result", "", text("9")))), flagField(4)...)
-	got, err := w.guard.apply(w.owner, request, func(request provider.ApplyRequest) ([]byte, error) {
+	got, err := w.guard.apply(w.owner, &approved{}, request, func(request provider.ApplyRequest) ([]byte, error) {
 		received = w.decode(request.Planned())
 		return result, nil
 	})

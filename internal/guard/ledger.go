@@ -63,7 +63,7 @@ func (l *ledger) observe(seen []Contradiction) {
 	l.contradictions = append(l.contradictions, seen...)
 }
 
-// Report returns the guard's warnings and, with AnyPlans, what it widened and withheld.
+// Report returns the guard's warnings and what Hook has widened and withheld.
 func (g *Guard) Report() report.Report {
 	if g.budget.Spent() {
 		g.ledger.warn(budgetSpent)

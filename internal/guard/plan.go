@@ -37,28 +37,19 @@ type planning struct {
 	proposal repair.Proposal
 }
 
-// plan returns the response that the engine gets where nothing is rehearsed.
-func (g *Guard) plan(
-	ctx context.Context, owner *configuredProvider, request provider.PlanRequest, response provider.PlanResponse,
-) provider.PlanResponse {
-	response = g.approved.keepUnchanged(request, response)
-	answer := g.examine(ctx, owner, request, response).Decide(g.cautiously)
-	if g.options.Phase == AnyPlans {
-		g.ledger.noteAnswer(answer)
-	}
-	return answer.Response
-}
-
 // Examine shows the repairs a provider's answer. Whatever goes wrong in them, the answer stands.
 func (g *Guard) Examine(ctx context.Context, call relay.Call, response provider.PlanResponse) *Examination {
-	return g.examine(ctx, g.providerOf(call.Conn), call.Request, response)
+	return g.examine(call, response, func(p *planning) repair.Proposal {
+		return repair.Run(ctx, p.owner.repairs, p.Plan)
+	})
 }
 
 func (g *Guard) examine(
-	ctx context.Context, owner *configuredProvider, request provider.PlanRequest, response provider.PlanResponse,
+	call relay.Call, response provider.PlanResponse, propose func(*planning) repair.Proposal,
 ) *Examination {
+	owner, request := g.providerOf(call.Conn), provider.PlanRequest(call.Request)
 	e := &Examination{guard: g, request: request, response: response}
-	if owner == nil || g.plainlyNeedsNothing(owner, request, response) {
+	if owner == nil || plainlyNeedsNothing(owner, request, response) {
 		return e
 	}
 	err := safely(func() error {
@@ -66,7 +57,9 @@ func (g *Guard) examine(
 		if err != nil {
 			return err
 		}
-		p.proposal = p.propose(ctx)
+		if p.isRepairable() {
+			p.proposal = propose(p)
+		}
 		for _, failure := range p.proposal.Failures {
 			e.response = g.warnOfFailure(request, e.response, failure, "its edits were left out")
 		}
@@ -83,34 +76,21 @@ func (g *Guard) examine(
 }
 
 // plainlyNeedsNothing spares the decoding of most calls in a large run.
-func (g *Guard) plainlyNeedsNothing(
-	owner *configuredProvider, request provider.PlanRequest, response provider.PlanResponse,
-) bool {
+func plainlyNeedsNothing(owner *configuredProvider, request provider.PlanRequest, response provider.PlanResponse) bool {
 	if response.Deferred() || response.Diagnostics().HasError() {
-		return true
-	}
-	// The engine does not hold the legacy SDK to its final plan.
-	if g.options.Phase == FinalPlans && response.Legacy() {
 		return true
 	}
 	allKnown := request.Config().SurelyKnown() && owner.configKnown()
 	return allKnown && bytes.Equal(request.Prior(), response.Planned())
 }
 
-func (p *planning) propose(ctx context.Context) repair.Proposal {
+func (p *planning) isRepairable() bool {
 	destroys := !values.Present(p.Planned) || p.Config.IsNull()
 	unchanged := p.allKnown() && p.Action == plan.NoOp
 	// A replacement is planned again as a create, and only that answer is kept. The first is
 	// checked, unless it comes from the legacy SDK.
 	discarded := p.Legacy && p.Action.Replaces()
-	switch {
-	case destroys || unchanged || discarded:
-		return repair.Proposal{}
-	case p.guard.options.Phase == FinalPlans:
-		return repair.Proposal{Edits: keepApprovedUnknowns(p)}
-	default:
-		return repair.Run(ctx, p.owner.repairs, p.Plan)
-	}
+	return !destroys && !unchanged && !discarded
 }
 
 func (p *planning) allKnown() bool { return p.Config.IsWhollyKnown() && p.owner.configKnown() }
@@ -144,7 +124,7 @@ func (p *planning) decide(answer Answer, judge Judge) (Answer, error) {
 		answer.Response = answer.Original.WithPlanned(encoded)
 	}
 	// Only a plan that is made when everything is known can go on to be applied.
-	if p.guard.options.Phase != FirstPlans && p.allKnown() {
+	if p.allKnown() {
 		p.owner.undo.remember(p, result, answer.Original.Planned(), answer.Original.Private())
 	}
 	p.describe(&answer, result)

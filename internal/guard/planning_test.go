@@ -14,10 +14,8 @@ import (
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/plugin/relay"
-	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/config"
 	"github.com/steadyplan/steadyplan/internal/tf/contract"
-	"github.com/steadyplan/steadyplan/internal/tf/graph"
 	"github.com/steadyplan/steadyplan/test/testkit/planner"
 )
 
@@ -266,13 +264,7 @@ func TestLateReplacementIsWarnedOf(t *testing.T) {
 	}
 	h.widening("serial")
 	h.expect("made in an update", editPaths(h.decide(boxUpdate).Made), "[serial]")
-	h.expect("withheld from a no-op", h.decide(boxNoOp).Withheld[0].Obstacle.Kind == report.MayForceReplacement, "true")
-}
-
-func TestARehearsalWarnsOfALateReplacementItself(t *testing.T) {
-	h := newHarness(t, "", "", func(o *Options) { o.Phase = FirstPlans }).widening()
-	h.proposal.MayReplace = []cty.Path{boxPath("name")}
-	h.expect("said", summaries(h.plan(boxUpdate).Diagnostics()), "[]")
+	h.expect("withheld from a no-op", h.decide(boxNoOp).Withheld[0].Obstacle.Kind == MayForceReplacement, "true")
 }
 
 func TestWarningsGoToTheEngineOnlyWhenAsked(t *testing.T) {
@@ -351,7 +343,7 @@ func TestPromise5AFaultOfOursLetsTheAnswerThrough(t *testing.T) {
 
 	h = newHarness(t, "", "", speaking)
 	examined := h.guard.Examine(t.Context(), boxUpdate.planCall(), boxUpdate.planResponse())
-	check(h, examined.Decide(func(graph.Widening) report.Obstacle { panic("hunter2") }).Response, planned)
+	check(h, examined.Decide(func(Edit) Obstacle { panic("hunter2") }).Response, planned)
 }
 
 func TestSetupKnowsTheEngineAndSurvivesAMissingConfiguration(t *testing.T) {

@@ -14,11 +14,10 @@ import (
 	"github.com/steadyplan/steadyplan/internal/guard/repair"
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
-	"github.com/steadyplan/steadyplan/internal/report"
+	"github.com/steadyplan/steadyplan/internal/plugin/relay"
 	"github.com/steadyplan/steadyplan/internal/settings"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 	"github.com/steadyplan/steadyplan/internal/tf/contract"
-	"github.com/steadyplan/steadyplan/internal/tf/graph"
 	"github.com/steadyplan/steadyplan/internal/tf/protomsg"
 	"github.com/steadyplan/steadyplan/internal/tf/values"
 	"github.com/steadyplan/steadyplan/test/testkit/planner"
@@ -66,8 +65,9 @@ func (g guarded) plan(prior, config cty.Value) (own, edited cty.Value, edits []r
 	if err != nil {
 		g.Fatal(err)
 	}
-	examination := g.guard.examine(g.Context(), g.owner, request, response)
-	answer := examination.Decide(func(graph.Widening) report.Obstacle { return report.Obstacle{} })
+	g.guard.providers[nil] = g.owner
+	examination := g.guard.Examine(g.Context(), relay.Call{Request: request}, response)
+	answer := examination.Decide(func(Edit) Obstacle { return Obstacle{} })
 	if examination.planning != nil {
 		edits = examination.planning.proposal.Edits
 	}

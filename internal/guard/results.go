@@ -46,7 +46,7 @@ func (g *Guard) checkResult(
 		seen[i] = Contradiction{
 			Provider: owner.source, Type: request.Type(), Path: difference.Path, Create: a.prior.IsNull(),
 			Configured: !difference.Computed, Ruled: difference.Excuse == result.ByRule,
-			State: state, Block: a.block, Difference: &difference,
+			Prior: request.Prior().Untyped(), State: state, Block: a.block, Difference: &difference,
 		}
 	}
 	g.ledger.observe(seen)

@@ -6,22 +6,21 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/steadyplan/steadyplan/internal/guard/repair"
-	"github.com/steadyplan/steadyplan/internal/report"
+	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 	"github.com/steadyplan/steadyplan/internal/tf/contract"
-	"github.com/steadyplan/steadyplan/internal/tf/graph"
 	"github.com/steadyplan/steadyplan/internal/tf/plan"
 	"github.com/steadyplan/steadyplan/internal/tf/values"
 )
 
 // Judge says what stands in the way of a widening beyond the resource itself.
-type Judge func(graph.Widening) report.Obstacle
+type Judge func(Edit) Obstacle
 
 type edit = repair.Edit
 
 // withheld is an edit that was not made.
 type withheld struct {
 	edit
-	obstacle report.Obstacle
+	obstacle Obstacle
 }
 
 // outcome is a plan after review.
@@ -29,6 +28,7 @@ type outcome struct {
 	planned  cty.Value
 	admitted []edit
 	withheld []withheld
+	allowed  []attrpath.Path
 }
 
 // review makes those of the repairs' edits that keep the promises. Every edit to a plan passes through here.
@@ -46,12 +46,12 @@ func (p *planning) review(judge Judge) outcome {
 		return result.withholdAll(p.Planned, result.withheld[0].obstacle)
 	}
 	if len(p.proposal.MayReplace) > 0 {
-		return result.withholdAll(p.Planned, report.Obstacle{Kind: report.MayForceReplacement})
+		return result.withholdAll(p.Planned, Obstacle{Kind: MayForceReplacement})
 	}
 	return result
 }
 
-func (o outcome) withholdAll(original cty.Value, obstacle report.Obstacle) outcome {
+func (o outcome) withholdAll(original cty.Value, obstacle Obstacle) outcome {
 	for _, e := range o.admitted {
 		o.withheld = append(o.withheld, withheld{e, obstacle})
 	}
@@ -69,7 +69,7 @@ func (p *planning) consider(result *outcome, e edit, judge Judge) {
 	if !valid {
 		// It matters only to a plan without a change, whose other edits must then go too.
 		if p.Action == plan.NoOp {
-			result.withhold(e, report.Obstacle{Kind: report.InvalidPlan})
+			result.withhold(e, Obstacle{Kind: InvalidPlan})
 		}
 		return
 	}
@@ -79,6 +79,7 @@ func (p *planning) consider(result *outcome, e edit, judge Judge) {
 	}
 	result.admitted = slices.DeleteFunc(result.admitted, func(earlier edit) bool { return supersedes(e, earlier) })
 	result.planned = edited
+	result.allowed = append(result.allowed, attrpath.FromCty(e.Path))
 	result.admitted = append(result.admitted, e)
 }
 
@@ -91,7 +92,7 @@ func supersedes(later, earlier edit) bool {
 	return !later.Value.IsKnown() || !later.Invisible && len(earlier.Path) > len(later.Path)
 }
 
-func (o *outcome) withhold(e edit, obstacle report.Obstacle) {
+func (o *outcome) withhold(e edit, obstacle Obstacle) {
 	covered := slices.ContainsFunc(o.withheld, func(earlier withheld) bool {
 		return values.Within(e.Path, earlier.Path)
 	})
@@ -119,15 +120,11 @@ func (p *planning) addsFaults(before, after cty.Value) bool {
 }
 
 // obstacleTo says why an edit could destroy something or break the run, if it could.
-func (p *planning) obstacleTo(e edit, judge Judge) report.Obstacle {
+func (p *planning) obstacleTo(e edit, judge Judge) Obstacle {
 	keepsObject := p.Action != plan.Create && !p.Action.Replaces()
 	overlaps := func(path cty.Path) bool { return values.Within(e.Path, path) || values.Within(path, e.Path) }
 	if keepsObject && slices.ContainsFunc(p.RequiresReplace, overlaps) {
-		return report.Obstacle{Kind: report.ForcesReplacement}
+		return Obstacle{Kind: ForcesReplacement}
 	}
-	// No reader can be surprised by what the approved plan left unknown already.
-	if e.Reason == report.ApprovedUnknown {
-		return report.Obstacle{}
-	}
-	return judge(p.widening(e.Path))
+	return judge(p.describeEdit(e, Obstacle{}))
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
-	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
 	"github.com/steadyplan/steadyplan/internal/tf/contract"
 	"github.com/steadyplan/steadyplan/internal/tf/plan"
@@ -29,7 +28,7 @@ func TestPromise3NoWideningForcesReplacement(t *testing.T) {
 	if action := contract.ChooseAction(thingBlock, prior, got.planned, c.requiresReplace); action != plan.Update {
 		t.Errorf("the update became %s", action)
 	}
-	if len(got.withheld) != 1 || got.withheld[0].obstacle.Kind != report.ForcesReplacement {
+	if len(got.withheld) != 1 || got.withheld[0].obstacle.Kind != ForcesReplacement {
 		t.Errorf("withheld %+v", got.withheld)
 	}
 }
@@ -54,7 +53,7 @@ func TestPromise5LeavesNoOpHalfRepaired(t *testing.T) {
 
 func TestPromise5NothingIsWidenedWithoutAGraph(t *testing.T) {
 	p := call{plans: planner.Zeroing, config: thing(members{"name": unknown})}.planning()
-	if got := p.review(p.guard.cautiously); len(got.admitted) > 0 || len(got.withheld) != 1 {
+	if got := p.review(p.guard.Cautiously); len(got.admitted) > 0 || len(got.withheld) != 1 {
 		t.Errorf("widened %v, withheld %+v", got.paths(), got.withheld)
 	}
 }
@@ -72,19 +71,18 @@ func TestCheckedPlansKeepConfiguredValues(t *testing.T) {
 }
 
 func TestFinalPlansKeepOnlyApprovedUnknowns(t *testing.T) {
-	final := func(name string, approved *Approved) cty.Value {
+	final := func(name string, first *approved) cty.Value {
 		config := thing(members{"name": text(name)})
 		p := call{plans: keeping(with(config, members{"digest": text("d")})), config: config, strict: true}.planning()
-		p.guard.approved = approved
-		p.proposal.Edits = keepApprovedUnknowns(p)
+		p.proposal.Edits = first.keepUnknowns(p)
 		return p.review(blocking{}.judge).planned.GetAttr("digest")
 	}
 	saved := &plan.Plan{}
-	approve := func(planned cty.Value) *Approved {
+	approve := func(planned cty.Value) *approved {
 		encoded, _ := provider.Encode(planned, thingBlock.Type())
 		change := &plan.Change{Address: addr.MustParse("thing.a"), Action: plan.Create, After: encoded.Untyped()}
 		saved.Changes = append(saved.Changes, change)
-		return NewApproved(saved)
+		return newApproved(saved.Changes)
 	}
 	approve(thing(members{"name": text("open"), "digest": unknown}))
 	approved := approve(thing(members{"name": text("fixed"), "digest": text("d")}))

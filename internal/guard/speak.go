@@ -31,15 +31,17 @@ func (g *Guard) tellIfBudgetIsSpent(response provider.PlanResponse) provider.Pla
 	return g.say(response, "steadyplan could not test every plan", "Its "+budgetSpent+".")
 }
 
+// TellLateReplacement returns the response of an answer whose update may turn into a replacement, with
+// a warning of that, or with an error if the user's settings forbid it.
+func (g *Guard) TellLateReplacement(answer Answer) provider.PlanResponse {
+	refuse := g.options.Rules.Settings.RefuseLateReplacements
+	summary, detail := report.LateReplacementDiagnostic(answer.MayReplace, refuse)
+	return answer.Response.WithDiagnostic(provider.Diagnostic{Error: refuse, Summary: summary, Detail: detail})
+}
+
 // tell returns an answer's response with the warnings that go with it.
 func (g *Guard) tell(answer Answer) provider.PlanResponse {
 	response := answer.Response
-	// A rehearsal finds the address, and says this in its summary.
-	if len(answer.MayReplace) > 0 && g.options.Phase == AnyPlans {
-		refuse := g.options.Rules.Settings.RefuseLateReplacements
-		summary, detail := report.LateReplacementDiagnostic(answer.MayReplace, refuse)
-		response = response.WithDiagnostic(provider.Diagnostic{Error: refuse, Summary: summary, Detail: detail})
-	}
 	var widened, held []string
 	for _, e := range visible(answer.Made) {
 		reason := strings.TrimSuffix(e.Repair.Reason, ".")

@@ -19,9 +19,9 @@ type storedObject struct {
 }
 
 // unchangedObjects tells, for each object that a plan updates, whether all its values stay.
-func unchangedObjects(saved *plan.Plan) map[storedObject]bool {
+func unchangedObjects(changes []*plan.Change) map[storedObject]bool {
 	unchanged := map[storedObject]bool{}
-	for _, change := range saved.Changes {
+	for _, change := range changes {
 		if change.Action != plan.Update {
 			continue
 		}
@@ -34,7 +34,7 @@ func unchangedObjects(saved *plan.Plan) map[storedObject]bool {
 
 // keepUnchanged holds a final plan to an approved update that changes no value. The engine makes no
 // call to apply that, and the next plan catches up, as it would without us.
-func (a *Approved) keepUnchanged(request provider.PlanRequest, response provider.PlanResponse) provider.PlanResponse {
+func (a *approved) keepUnchanged(request provider.PlanRequest, response provider.PlanResponse) provider.PlanResponse {
 	if len(a.unchanged) == 0 || !a.unchanged[storedObject{request.Type(), request.Prior().Untyped().Fingerprint()}] {
 		return response
 	}

@@ -31,9 +31,7 @@ func TestAFinalPlanKeepsToAnUpdateThatChangesNoValue(t *testing.T) {
 		"another object's values stay": {[]*plan.Change{update(changed, changed)}, changed},
 	} {
 		t.Run(name, func(t *testing.T) {
-			h := newHarness(t, "", "", func(o *Options) {
-				o.Phase, o.Approved = FinalPlans, NewApproved(&plan.Plan{Changes: c.approved})
-			})
+			h := newHarness(t, "", "").following(c.approved...)
 			h.expectPlan(exchange{prior: stored, config: changed, planned: changed}, c.want)
 		})
 	}

@@ -97,11 +97,6 @@ func TestPromise2EachEditIsUndoneUnlessItWasIgnored(t *testing.T) {
 
 func TestPromise2OnlyPlansThatCanBeAppliedAreKept(t *testing.T) {
 	const sent = "name=new serial=? tags.j=1 tags.k=1"
-	rehearsing := newHarness(t, "", "", func(o *Options) { o.Phase = FirstPlans })
-	rehearsing.plan(boxUpdate)
-	rehearsing.expectApplied(boxUpdate.sending(sent), sent)
-	rehearsing.expect("a rehearsal reports by itself", rehearsing.reported(), "[]")
-
 	early := newHarness(t, "", "")
 	early.plan(boxUpdate.but(func(e *exchange) { e.config = box("name=new note=?") }))
 	early.expectApplied(boxUpdate.sending(sent), sent)

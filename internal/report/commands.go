@@ -47,6 +47,14 @@ func (c Commands) ApplyOnly(addresses []string) string {
 	return c.spell([]string{"apply"}, c.StateFlags, c.VarFileFlags, targets)
 }
 
+// Show prints a saved plan.
+func (c Commands) Show(file string) string { return c.spell([]string{"show", file}) }
+
+// ApplySaved applies one.
+func (c Commands) ApplySaved(file string) string {
+	return c.spell([]string{"apply"}, c.StateFlags, []string{file})
+}
+
 // Learn adds rules from the last failure.
 func (c Commands) Learn(flags ...string) string { return c.spell([]string{"learn"}, flags) }
 

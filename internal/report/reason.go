@@ -12,8 +12,7 @@ type Reason uint8
 
 // The reasons.
 const (
-	// ApprovedUnknown keeps unknown, in a final plan, what the approved plan left unknown. Such an edit
-	// is not judged, so it must not be what a repair gets by leaving its reason out.
+	// ApprovedUnknown keeps unknown, in a final plan, what the approved plan left unknown.
 	ApprovedUnknown Reason = iota + 1
 	// LostValue is an unknown argument that the provider planned as known.
 	LostValue

@@ -4,26 +4,44 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/steadyplan/steadyplan/internal/run/session"
+	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
 )
 
-// Whole commands are tested against real engines in test/e2e.
-
-func TestWhichCommandsAreRehearsed(t *testing.T) {
-	t.Parallel()
-	for text, want := range map[string]bool{
-		"plan": true, "plan -json -out=p": true, "apply": true, "apply -json -auto-approve": true,
-		"apply -destroy=false -target=t.a": true,
-
-		"destroy": false, "plan -destroy": false, "apply -refresh-only": false, "apply -invoke=action.a.b": false,
-		"apply -json": false, "apply -out=p": false, "apply p q": false, "plan -out=.": false,
-		"plan -generate-config-out=f.tf": false,
+func TestChooseRoute(t *testing.T) {
+	usual := situation{guards: true, hasGraph: true}
+	for _, c := range []struct {
+		line string
+		situation
+		want route
+	}{
+		{"plan -out=p", usual, rehearsed},
+		{"apply -auto-approve -flag-of-the-future", usual, rehearsed},
+		{"apply p", usual, saved},
+		{"apply p", situation{guards: true}, saved},
+		{"apply p", situation{remote: true}, cautious},
+		{"apply one two", usual, cautious},
+		{"destroy", usual, unrepaired},
+		{"apply -destroy", usual, unrepaired},
+		{"plan -refresh-only", usual, unrepaired},
+		{"apply -invoke action.a.b", usual, unrepaired},
+		{"apply -destroy=false", usual, rehearsed},
+		{"test", usual, cautious},
+		{"apply", situation{hasGraph: true}, cautious},
+		{"apply", situation{hasGraph: true, finish: true}, rehearsed},
+		{"apply", situation{finish: true}, cautious},
 	} {
-		line := engine.ParseCommandLine(strings.Fields(text), func(string) string { return "" })
-		s := &session.Session{Setup: session.Setup{Line: line, Workdir: engine.Workdir{Dir: t.TempDir()}}}
-		if got := !plansNoChange(s) && !isRefused(s) && whyNotRehearsed(s) == ""; got != want {
-			t.Errorf("%s: got %v", text, got)
+		line := engine.ParseCommandLine(strings.Fields(c.line), engine.Env{}.Get)
+		if got := chooseRoute(line, c.situation); got != c.want {
+			t.Errorf("%q in %+v: got route %d, want %d", c.line, c.situation, got, c.want)
 		}
+	}
+}
+
+func TestAPanicInSummingUpBecomesAWarningWithoutItsValue(t *testing.T) {
+	t.Parallel()
+	r := withoutPanic(func() report.Report { panic("hunter2") })
+	if len(r.Warnings) != 1 || strings.Contains(r.Warnings[0], "hunter2") {
+		t.Errorf("got %q", r.Warnings)
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
 
+const taintedPhrase = " is tainted"
+
 // planPhrases follow the address in the header of a planned change.
 var planPhrases = []struct {
 	phrase string
@@ -17,7 +19,7 @@ var planPhrases = []struct {
 	{" will be destroyed", plan.Delete},
 	{" must be replaced", plan.DeleteThenCreate},
 	{" will be replaced", plan.DeleteThenCreate},
-	{" is tainted", plan.DeleteThenCreate},
+	{taintedPhrase, plan.DeleteThenCreate},
 	{" will be read", plan.Read},
 	{" will be imported", plan.NoOp},
 	{" will no longer be managed", plan.Forget},
@@ -62,6 +64,7 @@ func readPlanned(line []byte, c *collector) bool {
 	for _, p := range planPhrases {
 		if ok && strings.HasPrefix(rest, p.phrase) {
 			change.Address, change.Action = strings.Clone(change.Address), p.action
+			change.Tainted = p.phrase == taintedPhrase
 			c.addChange(planned, change)
 			return true
 		}

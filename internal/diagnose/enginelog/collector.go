@@ -34,7 +34,9 @@ func digest(text string) uint64 { return maphash.String(seed, text) }
 type collector struct {
 	log  Log
 	seen map[uint64]struct{}
-	used struct{ other, inconsistent, tolerated, resources int }
+	// steps counts all that have started, also those that the log does not keep.
+	steps int
+	used  struct{ other, inconsistent, tolerated, resources int }
 }
 
 // admit charges an entry to an allowance. An entry with an identity is admitted
@@ -99,6 +101,9 @@ const (
 )
 
 func (c *collector) addChange(at stage, change Change) {
+	if at == started {
+		c.steps++
+	}
 	// A pipeline's log often shows a plan twice. Steps are kept as they come.
 	identity := ""
 	if at == planned && !change.Deposed {

@@ -65,13 +65,11 @@ func exactError(summary, body string) Error {
 			return e
 		}
 	}
-	e := Error{Kind: kind, StalePlan: isStalePlan(summary)}
+	e := Error{Kind: kind}
 	e.readPlace(body)
 	e.readPosition(body)
 	return e
 }
-
-func isStalePlan(summary string) bool { return strings.TrimSpace(summary) == "Saved plan is stale" }
 
 // position matches the lines above a source snippet only at the start of a diagnostic, since
 // the values that follow may hold any text.

@@ -20,21 +20,6 @@ func readBothWays(t *testing.T, output string) []enginelog.Error {
 	return []enginelog.Error{live.Errors[0], pasted.Errors[0]}
 }
 
-func TestStalePlan(t *testing.T) {
-	for output, want := range map[string]bool{
-		"\nError: Saved plan is stale\n\nThe state was changed.\n":                                                 true,
-		"╷\n│ Error: Saved plan is stale\n│ \n│ The state was changed.\n╵\n":                                       true,
-		`{"@level":"error","type":"diagnostic","diagnostic":{"severity":"error","summary":"Saved plan is stale"}}`: true,
-		"\nError: Invalid value\n\nSaved plan is stale\n":                                                          false,
-	} {
-		for _, e := range readBothWays(t, output) {
-			if e.StalePlan != want || e.BreaksPlan() {
-				t.Errorf("%q: %+v", output, e)
-			}
-		}
-	}
-}
-
 func TestErrorsOfEveryKindHaveTheirPosition(t *testing.T) {
 	const snippet = "\n\n  with a_b.c,\n  on net/main.tf line 12, in resource \"a_b\" \"c\":\n  12:   count = x\n\n"
 	for summary, detail := range map[string]string{

@@ -39,6 +39,7 @@ type jsonChange struct {
 		Addr string `json:"addr"`
 	} `json:"resource"`
 	Action string `json:"action"`
+	Reason string `json:"reason"`
 }
 
 var jsonActions = map[string]plan.Action{
@@ -88,7 +89,7 @@ func hasAny(line []byte, texts []string) bool {
 func (j jsonChange) addTo(c *collector, at stage) {
 	action, ok := jsonActions[j.Action]
 	if (ok || at == refreshed) && isAddress(j.Resource.Addr) {
-		c.addChange(at, Change{Address: j.Resource.Addr, Action: action})
+		c.addChange(at, Change{Address: j.Resource.Addr, Action: action, Tainted: j.Reason == "tainted"})
 	}
 }
 

@@ -19,6 +19,9 @@ type live struct {
 	// box. Nothing marks its end, and it may be that of another engine.
 	quoting     bool
 	planPrinted bool
+	// stepsOfPlan counts the steps that had started when the plan was printed.
+	stepsOfPlan int
+	asked       bool
 }
 
 func (l *live) line(line []byte) {
@@ -28,8 +31,6 @@ func (l *live) line(line []byte) {
 	case len(line) == 0:
 	case l.inOutput:
 		l.inOutput = string(line) != "EOT"
-	case !l.quoting && isInterruptNotice(line):
-		l.log.Interrupted = true
 	case l.tolerating.item(line, &l.collector):
 	case line[0] == ' ':
 		l.indented(line)
@@ -44,20 +45,31 @@ func (l *live) line(line []byte) {
 	case !l.quoting && readStep(line, &l.collector):
 	case l.diagnostic.open:
 		l.diagnostic.add(line)
-	case planHeading.Match(line):
-		l.planPrinted = true
+	case l.planPrinted && question.Match(line):
+		l.asked = true
+	case changesHeading.Match(line):
+		l.log.OffersApply = true
+		l.notePlan()
+	case otherHeading.Match(line):
+		l.notePlan()
 	default:
 		l.inOutput = ends(line, " = <<EOT") && bytes.Count(line, []byte{' '}) == 2
 	}
 }
 
-// planHeading matches the headings in a printed plan. Each plan that can be applied has at least one.
-var planHeading = regexp.MustCompile(`^(?:(?:Terraform|OpenTofu) will (?:perform|invoke) the following action|` +
-	`Changes to Outputs:$|No changes\. |This is a refresh-only plan|Note: Objects have changed outside of )`)
+// question matches the line with which the engine asks for approval.
+var question = regexp.MustCompile(`^(?:Do you|Would you) .*\?$`)
 
-func isInterruptNotice(line []byte) bool {
-	const notice = "Interrupt received."
-	return string(line) == notice || starts(line, `{"@level":"info","@message":"\n`+notice)
+// These match the headings in a printed plan. Each plan that can be applied has at least one.
+var (
+	changesHeading = regexp.MustCompile(
+		`^(?:(?:Terraform|OpenTofu) will (?:perform|invoke) the following action|Changes to Outputs:$)`)
+	otherHeading = regexp.MustCompile(`^(?:No changes\. |This is a refresh-only plan|Note: Objects have changed outside of )`)
+)
+
+func (l *live) notePlan() {
+	l.planPrinted = true
+	l.stepsOfPlan = l.steps
 }
 
 func (l *live) indented(line []byte) {
@@ -111,7 +123,7 @@ func (l *live) json(line []byte) {
 	ok := length > 0
 	switch {
 	case ok && message.Type == "change_summary":
-		l.planPrinted = true
+		l.notePlan()
 	case ok && message.isError():
 		l.addError(message.error(), "")
 	case !ok && starts(line, `{"@level":"error"`):

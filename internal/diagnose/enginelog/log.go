@@ -31,8 +31,8 @@ type Log struct {
 	// Refreshed holds the resource instances that existed before the run. It is
 	// empty for a saved plan and with -refresh=false.
 	Refreshed []string
-	// Interrupted is set if a live engine said that it had a signal. It may still end well.
-	Interrupted bool
+	// OffersApply is set if a live engine printed a plan that has anything to apply, but for -json.
+	OffersApply bool
 }
 
 // Change is one action on one resource instance.
@@ -44,6 +44,8 @@ type Change struct {
 	// aside. The engine does not always say so: never with -json, and not when
 	// the step completes.
 	Deposed bool
+	// Tainted is set if that is the reason for a planned replacement.
+	Tainted bool
 }
 
 // Kind is the frame of an error.
@@ -126,8 +128,6 @@ type Error struct {
 	Line int
 	// Function is the name of an inconsistent function.
 	Function string
-	// StalePlan is set if the engine refused a saved plan because the state has changed since.
-	StalePlan bool
 }
 
 // BreaksPlan reports whether the error is one of those that a broken promise in
@@ -176,7 +176,7 @@ func Merge(logs ...Log) Log {
 	var all Log
 	for _, log := range logs {
 		all.Errors = append(all.Errors, log.Errors...)
-		all.Interrupted = all.Interrupted || log.Interrupted
+		all.OffersApply = all.OffersApply || log.OffersApply
 		all.Truncated = all.Truncated || log.Truncated
 		all.Tolerated = append(all.Tolerated, log.Tolerated...)
 		all.Planned = append(all.Planned, log.Planned...)

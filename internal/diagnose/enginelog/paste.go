@@ -269,7 +269,7 @@ func (p *paste) flush() {
 	summary, body := p.diagnostic.end()
 	found := readMessages(body)
 	if len(found) == 0 && headed {
-		m := message{Error{Kind: kind, StalePlan: isStalePlan(summary)}, digest(summary)}
+		m := message{Error{Kind: kind}, digest(summary)}
 		if kind != Other { // abridged by whoever pasted it
 			if path, reason, shape := readFault(squeeze(body)); reason != ReasonUnknown {
 				m.Path, m.Reason, m.Shape = path, reason, shape

@@ -28,6 +28,11 @@ func (s *Scanner) Write(p []byte) (int, error) {
 // failed may count too, and under -json it does.
 func (s *Scanner) PlanPrinted() bool { return s.live.planPrinted }
 
+// PlanEnded reports whether the engine has gone on from that plan, to its question or to the apply.
+func (s *Scanner) PlanEnded() bool {
+	return s.live.planPrinted && (s.live.asked || s.live.steps > s.live.stepsOfPlan)
+}
+
 // Log returns a copy of what the stream has held so far. It lacks an error whose end is still to come.
 func (s *Scanner) Log() Log { return Merge(s.live.log) }
 

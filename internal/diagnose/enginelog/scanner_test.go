@@ -39,6 +39,7 @@ func captures(t testing.TB) []string {
 func bothWays(t *testing.T, text string) Log {
 	t.Helper()
 	log := scan(text)
+	log.OffersApply = false // only a live engine is asked that
 	for _, saved := range []string{text, each(text, "2024-01-02T03:04:05.4993844Z ")} {
 		if diff := cmp.Diff(log, read(t, saved)); diff != "" {
 			t.Errorf("(-live +saved)\n%s", diff)
@@ -155,21 +156,21 @@ t.d (deposed object 1a2b3c4d): Destroying... [id=1]
 	check(t, "log", log, Log{
 		Refreshed: []string{"t.drifted"},
 		Planned: []Change{
-			{"data.t.late", plan.Read, false},
-			{"t.a", plan.Update, false},
-			{"t.b", plan.DeleteThenCreate, false},
-			{"t.c", plan.DeleteThenCreate, false},
-			{
-				"t.d",
-				plan.Delete,
-				true,
-			},
-			{"t.g", plan.NoOp, false},
-			{"t.h", plan.Forget, false},
-			{`module.m["k"].t.i[0]`, plan.DeleteThenCreate, false},
+			{Address: "data.t.late", Action: plan.Read},
+			{Address: "t.a", Action: plan.Update},
+			{Address: "t.b", Action: plan.DeleteThenCreate, Tainted: true},
+			{Address: "t.c", Action: plan.DeleteThenCreate},
+			{Address: "t.d", Action: plan.Delete, Deposed: true},
+			{Address: "t.g", Action: plan.NoOp},
+			{Address: "t.h", Action: plan.Forget},
+			{Address: `module.m["k"].t.i[0]`, Action: plan.DeleteThenCreate},
 		},
-		Started:   []Change{{"t.a", plan.Update, false}, {"data.t.late", plan.Read, false}, {"t.d", plan.Delete, true}},
-		Completed: []Change{{"t.a", plan.Update, false}},
+		Started: []Change{
+			{Address: "t.a", Action: plan.Update},
+			{Address: "data.t.late", Action: plan.Read},
+			{Address: "t.d", Action: plan.Delete, Deposed: true},
+		},
+		Completed: []Change{{Address: "t.a", Action: plan.Update}},
 	})
 }
 
@@ -270,20 +271,6 @@ func BenchmarkScanner(b *testing.B) {
 					run()
 				}
 			})
-		}
-	}
-}
-
-func TestAnInterruptIsNoticedOnlyInTheEnginesOwnWords(t *testing.T) {
-	for output, want := range map[string]bool{
-		"\nInterrupt received.\nPlease wait":                                true,
-		`{"@level":"info","@message":"\nInterrupt received.\nPlease wait"}`: true,
-		"      + note = <<-EOT\n            Interrupt received.\n":          false,
-	} {
-		scanner := NewScanner()
-		_, _ = scanner.Write([]byte(output))
-		if got := scanner.Close().Interrupted; got != want {
-			t.Errorf("%q: got %v", output, got)
 		}
 	}
 }

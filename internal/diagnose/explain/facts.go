@@ -53,6 +53,8 @@ type Contradiction struct {
 	Configured bool
 	// Ruled is set if a rule covers the attribute.
 	Ruled bool
+	// Foretold is set if the plan had left the value unknown, so that only a shielded reader is affected.
+	Foretold bool
 	// Withheld says why that rule was not applied. The apply of a saved plan does not know.
 	Withheld string
 	// Difference is set if the engine checks this provider's results. It tells whether the guard

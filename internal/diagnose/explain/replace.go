@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
-	"github.com/steadyplan/steadyplan/internal/tf/config"
 	"github.com/steadyplan/steadyplan/internal/tf/graph"
 )
 
@@ -26,7 +25,7 @@ func (r *run) lateInputs(address string) (arguments, upstream []string) {
 		upstream = append(upstream, cmp.Or(instance, source.Address+source.Key))
 		read := graph.Widening{Type: source.Type, Address: source.Address, Path: source.Path}
 		for _, reader := range r.Graph.Reach(read).Readers {
-			if reader.Direct && reader.Kind != config.Provisioner && reader.Address == addr.StripKeys(address) {
+			if reader.Direct && reader.Address == addr.StripKeys(address) {
 				arguments = append(arguments, reader.Argument.Public().String())
 			}
 		}

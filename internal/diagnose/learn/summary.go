@@ -173,8 +173,6 @@ func fate(reader graph.Reader) string {
 	switch {
 	case reader.Kind == config.Output:
 		return "is known after apply"
-	case reader.Kind == config.Provisioner:
-		return "reads it in a provisioner, which changes no plan"
 	case reader.Kind != config.Managed:
 		return "is read during apply"
 	case argument == "replace_triggered_by":

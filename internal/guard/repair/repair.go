@@ -48,6 +48,9 @@ type Edit struct {
 	Reason report.Reason
 	// Rule and RuleReason are the name and the words of the rule that asks for the edit, if one does.
 	Rule, RuleReason string
+	// ChangesOnApply says that the apply changes the value. Without it, the edit is taken to be about a
+	// plan that leans on an unknown, whose readers need more care. BuiltIn says that the rule is a built-in one.
+	ChangesOnApply, BuiltIn bool
 	// Invisible marks an edit that shows in no plan, and so is not reported.
 	Invisible bool
 	// Hides lists the changes that the provider's plan shows at or below Path, and that Value

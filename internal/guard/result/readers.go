@@ -69,7 +69,7 @@ func (r *Readers) Propose(_ context.Context, plan repair.Plan) repair.Proposal {
 		if exists && planned.IsKnown() && i >= 0 {
 			proposal.Edits = append(proposal.Edits, repair.Edit{
 				Path: leaf.path, Value: cty.UnknownVal(planned.Type()),
-				Reason: report.ReadsTolerated, Rule: inflows[i].tolerate,
+				Reason: report.ReadsTolerated, Rule: inflows[i].tolerate, ChangesOnApply: true,
 			})
 		}
 	}

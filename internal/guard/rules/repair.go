@@ -49,6 +49,7 @@ func (r Rule) addEdits(edits []repair.Edit, plan repair.Plan, change Change) []r
 		edits = append(edits, repair.Edit{
 			Path: target.Path, Value: value,
 			Reason: report.ByRule, Rule: r.Name, RuleReason: r.Reason,
+			ChangesOnApply: true, BuiltIn: r.IsBuiltin(),
 		})
 	}
 	return edits

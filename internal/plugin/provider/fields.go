@@ -133,3 +133,13 @@ const (
 	applyResponseDiagnostics = 3
 	applyResponseLegacy      = 4
 )
+
+// OpenEphemeralResource, RenewEphemeralResource and CloseEphemeralResource.
+const (
+	ephemeralRequestType    = 1
+	ephemeralRequestPrivate = 2 // of the last two
+
+	ephemeralResponseDiagnostics = 1
+	openResponsePrivate          = 4
+	renewResponsePrivate         = 3
+)

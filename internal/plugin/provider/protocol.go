@@ -38,6 +38,7 @@ const (
 	Import             Method = "ImportResourceState"
 	Plan               Method = "PlanResourceChange"
 	Apply              Method = "ApplyResourceChange"
+	GetFunctions       Method = "GetFunctions"
 	CallFunction       Method = "CallFunction"
 	OpenEphemeral      Method = "OpenEphemeralResource"
 	CloseEphemeral     Method = "CloseEphemeralResource"

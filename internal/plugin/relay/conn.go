@@ -28,7 +28,8 @@ const (
 // Conn is one connection from an engine, which stands for one instance of the
 // provider: one configuration in one graph walk.
 type Conn struct {
-	relay *Relay
+	relay  *Relay
+	socket string
 	// stopped is cancelled when the engine interrupts this instance, and when the connection closes.
 	stopped context.Context
 	stop    context.CancelFunc
@@ -66,6 +67,9 @@ func (r *Relay) newConn() *Conn {
 
 // Relay returns the relay that the connection belongs to.
 func (c *Conn) Relay() *Relay { return c.relay }
+
+// Socket returns the address that the engine dialled, which tells one engine from another.
+func (c *Conn) Socket() string { return c.socket }
 
 // Crash returns the stack trace of the process that serves this connection, if
 // it has died or does so before ctx ends.

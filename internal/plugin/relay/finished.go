@@ -10,7 +10,7 @@ import (
 // This file guesses which connections belong to a graph walk that is over, and ends their processes. Without it a
 // run would hold a process for each configuration in every walk. A wrong guess costs one more start: see Conn.wake.
 //
-// The caller of each function holds the lock.
+// The caller of each function but EndWalk holds the lock.
 
 // walkSize is what is known about how many configurations of the provider one walk uses.
 type walkSize struct {
@@ -26,6 +26,17 @@ func (w *walkSize) grow() {
 		w.most++
 	} else {
 		w.hasTwins = true
+	}
+}
+
+// EndWalk says that the engine's graph walk is over, so that there is nothing to guess.
+func (r *Relay) EndWalk() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, c := range r.conns {
+		if c.maySleep() && c.isIdle() {
+			c.sleep()
+		}
 	}
 }
 

@@ -25,12 +25,9 @@ func NewSocketDir() (string, error) {
 	if runtime.GOOS != "windows" {
 		parents = append(parents, os.Getenv("XDG_RUNTIME_DIR"), "/tmp", "/var/tmp")
 	}
-	// Sockets take no room, so a full disk will do if there is no other.
-	for _, needsRoom := range []bool{true, false} {
-		for _, parent := range parents {
-			if dir, ok := socketDirIn(parent, needsRoom); ok {
-				return dir, nil
-			}
+	for _, parent := range parents {
+		if dir, ok := socketDirIn(parent); ok {
+			return dir, nil
 		}
 	}
 	const longestParent = maxSocketDir - len("/steady0123456789")
@@ -39,7 +36,7 @@ func NewSocketDir() (string, error) {
 		longestParent)
 }
 
-func socketDirIn(parent string, needsRoom bool) (string, bool) {
+func socketDirIn(parent string) (string, bool) {
 	if !filepath.IsAbs(parent) {
 		return "", false
 	}
@@ -47,20 +44,11 @@ func socketDirIn(parent string, needsRoom bool) (string, bool) {
 	if err != nil {
 		return "", false
 	}
-	short := len(dir) <= maxSocketDir || runtime.GOOS == "windows"
-	if short && (!needsRoom || HasRoom(dir)) {
+	if len(dir) <= maxSocketDir || runtime.GOOS == "windows" {
 		return dir, true
 	}
 	_ = os.Remove(dir)
 	return "", false
-}
-
-// HasRoom tells a full disk, on which a directory can often still be made. A run
-// keeps its plan files beside its sockets.
-func HasRoom(dir string) bool {
-	trial := filepath.Join(dir, "trial")
-	defer os.Remove(trial)
-	return os.WriteFile(trial, make([]byte, 16<<10), 0o600) == nil
 }
 
 // reattachment is one provider's entry in engine.ReattachVariable.

@@ -38,7 +38,7 @@ var hookedMethods = []provider.Method{
 	provider.ValidateData, provider.Configure, provider.Stop, provider.UpgradeState, provider.UpgradeIdentity,
 	provider.MoveState, provider.Read, provider.ReadData, provider.Import, provider.Plan, provider.Apply,
 	provider.CallFunction, provider.OpenEphemeral, provider.CloseEphemeral, provider.RenewEphemeral,
-	provider.PlanAction, provider.GenerateConfig,
+	provider.PlanAction, provider.GenerateConfig, provider.GetFunctions,
 }
 
 // The calls of go-plugin itself, which the engine makes beside those of the provider protocol.
@@ -100,8 +100,10 @@ type connTracker struct{ relay *Relay }
 // connKey finds the Conn in the context of a call.
 type connKey struct{}
 
-func (t connTracker) TagConn(ctx context.Context, _ *stats.ConnTagInfo) context.Context {
-	return context.WithValue(ctx, connKey{}, t.relay.newConn())
+func (t connTracker) TagConn(ctx context.Context, info *stats.ConnTagInfo) context.Context {
+	conn := t.relay.newConn()
+	conn.socket = info.LocalAddr.String()
+	return context.WithValue(ctx, connKey{}, conn)
 }
 
 func (connTracker) HandleConn(ctx context.Context, event stats.ConnStats) {

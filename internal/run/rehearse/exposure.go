@@ -1,36 +1,98 @@
 package rehearse
 
 import (
+	"maps"
 	"slices"
 
-	"github.com/steadyplan/steadyplan/internal/report"
+	"github.com/steadyplan/steadyplan/internal/guard"
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
+	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 	"github.com/steadyplan/steadyplan/internal/tf/graph"
 	"github.com/steadyplan/steadyplan/internal/tf/plan"
+	"github.com/steadyplan/steadyplan/internal/tf/schema"
+	"github.com/steadyplan/steadyplan/internal/tf/values"
 )
 
-// This file finds harm that no plan shows. A resource without a change is never planned again, so it
-// cannot stop an apply, whatever it reads. Once we give it a change it can, and so can its own readers.
+// This file finds harm that no plan shows. A resource without a change is never planned again and never
+// touched, so it cannot stop an apply. Once we give it a change it can, and so can whatever reads it.
 
-func (r *Rehearsal) exposures(rd *round) []harm {
-	added := r.actionDifferences(rd)
-	if r.graph == nil || len(added) == 0 {
-		return nil
-	}
-	return slices.Concat(r.readersOfWithheldValues(rd, added), r.readersOfAddedChanges(rd, added))
+// exposure is a side plan, looked at for the changes that only we have brought about.
+type exposure struct {
+	*Rehearsal
+	side *sideRun
+	// added holds those changes.
+	added map[*plan.Change]bool
+	// pending lists every create and update, by block.
+	pending map[string][]*plan.Change
+	// legacy holds the schemas of the types whose results the engine does not check.
+	legacy map[string]*schema.Block
+	// charted holds the types for which a built-in rule has said what their update changes.
+	charted map[string]bool
+	// widened holds, by type, the paths that have been made unknown.
+	widened map[string][]attrpath.Path
 }
 
-// readersOfWithheldValues finds the resources that only we give a change, and that also read a value
-// which is known not to hold.
-func (r *Rehearsal) readersOfWithheldValues(rd *round, added []actionDifference) []harm {
-	unreliable := r.withheldValuesByReader(rd)
+func (r *Rehearsal) exposures(side *sideRun) []harm {
+	e := r.newExposure(side)
+	if len(e.added) == 0 {
+		return nil
+	}
+	return slices.Concat(e.readersOfWithheldValues(), e.readersOfOldValues(), e.unsteadyReads(), e.conditions())
+}
+
+func (r *Rehearsal) newExposure(side *sideRun) *exposure {
+	e := &exposure{
+		Rehearsal: r, side: side, added: map[*plan.Change]bool{}, pending: map[string][]*plan.Change{},
+		legacy: map[string]*schema.Block{}, charted: map[string]bool{}, widened: map[string][]attrpath.Path{},
+	}
+	for _, difference := range r.actionDifferences(side) {
+		if difference.plain == plan.NoOp && !difference.UpdatesOnlySensitivity() {
+			e.added[difference.Change] = true
+		}
+	}
+	if len(e.added) == 0 {
+		return e
+	}
+	for _, change := range side.Plan.Changes {
+		writes := change.Action.Creates() || change.Action == plan.Update && !change.UpdatesOnlySensitivity()
+		if change.IsCurrent() && writes {
+			block := change.Address.Block().String()
+			e.pending[block] = append(e.pending[block], change)
+		}
+	}
+	for _, t := range side.allTurns() {
+		e.noteType(t)
+	}
+	return e
+}
+
+func (e *exposure) noteType(t *turn) {
+	resourceType := t.call.request.Type()
+	if t.call.response.Legacy() && e.legacy[resourceType] == nil {
+		e.legacy[resourceType] = t.call.block()
+	}
+	for _, edit := range t.answer.Made {
+		e.charted[resourceType] = e.charted[resourceType] || edit.BuiltIn
+		if !slices.ContainsFunc(e.widened[resourceType], edit.Widening.Path.Overlaps) {
+			e.widened[resourceType] = append(e.widened[resourceType], edit.Widening.Path)
+		}
+	}
+}
+
+// addedChanges lists them in the order of the plan.
+func (e *exposure) addedChanges() []*plan.Change {
+	return keep(e.side.Plan.Changes, func(c *plan.Change) bool { return e.added[c] })
+}
+
+// readersOfWithheldValues finds the added changes that also read a value which is known not to hold.
+func (e *exposure) readersOfWithheldValues() []harm {
+	unreliable := e.withheldValuesByReader()
 	var harms []harm
-	for _, difference := range added {
-		reader := difference.address
-		mayBeRead := func(source addr.Resource) bool { return mayRead(r.graph, reader, source) }
-		if difference.plain == plan.NoOp && slices.ContainsFunc(unreliable[reader.Block().String()], mayBeRead) {
-			h := harmAt(report.ExposesReader, reader)
-			h.ownChange = true
+	for _, reader := range e.addedChanges() {
+		mayBeRead := func(source addr.Resource) bool { return e.Graph.MayRead(reader.Address, source) }
+		if slices.ContainsFunc(unreliable[reader.Address.Block().String()], mayBeRead) {
+			h := harmOfChange(guard.ExposesReader, reader.Address)
+			h.byWithheld = true
 			harms = append(harms, h)
 		}
 	}
@@ -38,18 +100,18 @@ func (r *Rehearsal) readersOfWithheldValues(rd *round, added []actionDifference)
 }
 
 // withheldValuesByReader lists, for each block, the instances from which it may read a withheld value.
-func (r *Rehearsal) withheldValuesByReader(rd *round) map[string][]addr.Resource {
+func (e *exposure) withheldValuesByReader() map[string][]addr.Resource {
 	byReader := map[string][]addr.Resource{}
-	for _, t := range rd.turns {
+	for _, t := range e.side.allTurns() {
 		if len(t.answer.Withheld) == 0 {
 			continue
 		}
 		// What is not applied keeps its values.
-		applied := keep(rd.find(t.answer), func(change *plan.Change) bool { return change.Action != plan.NoOp })
+		applied := keep(e.side.find(t.answer), func(change *plan.Change) bool { return change.Action != plan.NoOp })
 		for _, change := range applied {
-			for _, e := range t.answer.Withheld {
-				e.Widening.Address = change.Address.String()
-				for _, reader := range r.graph.Reach(e.Widening).Readers {
+			for _, edit := range t.answer.Withheld {
+				edit.Widening.Address = change.Address.String()
+				for _, reader := range e.Graph.Reach(edit.Widening).Readers {
 					if reader.Direct {
 						byReader[reader.Address] = append(byReader[reader.Address], change.Address)
 					}
@@ -60,39 +122,20 @@ func (r *Rehearsal) withheldValuesByReader(rd *round) map[string][]addr.Resource
 	return byReader
 }
 
-// mayRead is false where the references show that one instance does not read another.
-func mayRead(reads *graph.Graph, reader, source addr.Resource) bool {
-	if reader.Module.IsSiblingOf(source.Module) {
-		return false
-	}
-	block := source.Block().String()
-	referred := false
-	for _, reference := range reads.Sources(reader.String(), nil) {
-		if reference.Address != block {
-			continue
-		}
-		if reference.Key == "" || addr.Key(reference.Key).Selects(source.Key) {
-			return true
-		}
-		referred = true
-	}
-	return !referred
-}
-
-// readersOfAddedChanges finds the readers whose own change counts on an old value, and that read from
-// something which only we make change. Without the guard that value would have stayed.
-func (r *Rehearsal) readersOfAddedChanges(rd *round, added []actionDifference) []harm {
+// readersOfOldValues finds the readers whose own change counts on an old value, and that read from
+// an added change. Without the guard that value would have stayed.
+func (e *exposure) readersOfOldValues() []harm {
 	changedByUs := map[string]bool{}
-	for _, difference := range added {
-		changedByUs[difference.address.Block().String()] = true
+	for change := range e.added {
+		changedByUs[change.Address.Block().String()] = true
 	}
 	isChangedByUs := func(source graph.Source) bool { return changedByUs[source.Address] }
 	var harms []harm
-	for _, t := range keep(rd.turns, (*turn).countsOnOldValue) {
-		for _, change := range rd.find(t.answer) {
-			sources := r.graph.Sources(change.Address.String(), nil)
+	for _, t := range keep(e.side.allTurns(), (*turn).countsOnOldValue) {
+		for _, change := range e.side.find(t.answer) {
+			sources := e.Graph.Sources(change.Address.String(), nil)
 			if change.Action != plan.NoOp && slices.ContainsFunc(sources, isChangedByUs) {
-				harms = append(harms, harmAt(report.ExposesReader, change.Address))
+				harms = append(harms, harmAt(guard.ExposesReader, change.Address))
 			}
 		}
 	}
@@ -101,14 +144,75 @@ func (r *Rehearsal) readersOfAddedChanges(rd *round, added []actionDifference) [
 
 // countsOnOldValue reports whether a reader's plan holds only if a widened value stays as it is.
 func (t *turn) countsOnOldValue() bool {
-	if !t.readsWidened() {
-		return false
-	}
-	for _, e := range t.answer.Withheld {
-		// A rule is about what the apply changes. Every other repair is about a plan that leans on an unknown.
-		if e.Repair.Repair != report.Rules {
-			return true
+	dependsOnUnknown := slices.ContainsFunc(t.answer.Withheld, func(e guard.Edit) bool { return e.DependsOnUnknown })
+	return t.isReader && (dependsOnUnknown || t.isShielded() || len(t.answer.MayReplace) > 0)
+}
+
+// unsteadyReads finds where one change reads a value that another may change against its plan, and
+// either of the two is an added one.
+func (e *exposure) unsteadyReads() []harm {
+	var harms []harm
+	for _, block := range slices.Sorted(maps.Keys(e.pending)) {
+		readers := e.pending[block]
+		for _, reference := range e.Graph.Sources(block, nil) {
+			if reference.Direct && reference.Kind == graph.FromResource {
+				harms = append(harms, e.unsteadyReadsBy(readers, reference)...)
+			}
 		}
 	}
-	return t.isShielded() || len(t.answer.MayReplace) > 0
+	return harms
+}
+
+func (e *exposure) unsteadyReadsBy(readers []*plan.Change, reference graph.Source) []harm {
+	isAdded := func(c *plan.Change) bool { return e.added[c] }
+	addedReaders, sources := keep(readers, isAdded), e.pending[reference.Address]
+	if len(addedReaders) == 0 || e.charted[reference.Type] {
+		sources = keep(sources, isAdded)
+	}
+	sources = keep(sources, func(source *plan.Change) bool { return e.isUnsteady(source, reference.Path) })
+	reads := func(reader, source *plan.Change) bool { return reference.MayMean(reader.Address, source.Address) }
+
+	var harms []harm
+	for _, source := range keep(sources, isAdded) {
+		if i := slices.IndexFunc(readers, func(reader *plan.Change) bool { return reads(reader, source) }); i >= 0 {
+			h := harmOfChange(guard.ExposesReader, source.Address)
+			h.obstacle.Reader = readers[i].Address.String()
+			harms = append(harms, h)
+		}
+	}
+	planned := slices.DeleteFunc(sources, isAdded)
+	for _, reader := range addedReaders {
+		if slices.ContainsFunc(planned, func(source *plan.Change) bool { return reads(reader, source) }) {
+			harms = append(harms, harmOfChange(guard.ExposesReader, reader.Address))
+		}
+	}
+	return harms
+}
+
+// isUnsteady reports whether a change promises a value that its provider may well not keep to.
+func (e *exposure) isUnsteady(change *plan.Change, path attrpath.Path) bool {
+	block := e.legacy[change.Address.Type]
+	if block == nil || !guard.MayChangeOnUpdate(block, path) || !values.Member(change.After.Cty(), path...).IsKnown() {
+		return false
+	}
+	// A repair has said which part of such a value will change.
+	isPartlyWidened := len(path) > 0 && slices.ContainsFunc(e.widened[change.Address.Type], path.Contains) &&
+		!values.Member(change.After.Cty(), path...).IsWhollyKnown()
+	return !isPartlyWidened
+}
+
+// conditions finds the added changes that a condition reads. It has passed with the values as they are,
+// and would be checked again with new ones.
+func (e *exposure) conditions() []harm {
+	var harms []harm
+	for _, change := range e.addedChanges() {
+		whole := graph.Widening{Type: change.Address.Type, Address: change.Address.String()}
+		blockers := e.Graph.Reach(whole).Blockers
+		if i := slices.IndexFunc(blockers, isCondition); i >= 0 {
+			h := harmOfChange(guard.ExposesCondition, change.Address)
+			h.obstacle.Place = blockers[i].String()
+			harms = append(harms, h)
+		}
+	}
+	return harms
 }

@@ -5,41 +5,50 @@ import (
 	"slices"
 
 	"github.com/steadyplan/steadyplan/internal/diagnose/enginelog"
-	"github.com/steadyplan/steadyplan/internal/report"
+	"github.com/steadyplan/steadyplan/internal/guard"
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
 	"github.com/steadyplan/steadyplan/internal/tf/config"
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
 
-// harm is one way in which a round's plan is worse than the baseline.
+// harm is one way in which a side plan is worse than the baseline.
 type harm struct {
-	obstacle report.Obstacle
+	obstacle guard.Obstacle
 	// address and pos tell where it shows. Either may be zero.
 	address addr.Resource
 	pos     config.Pos
-	// ownChange says that the harm lies in the change which the resource at address has gained.
+	// ownChange says that the harm lies in the change of the resource at address.
 	ownChange bool
+	// byWithheld says that it would be none if another widening were not withheld.
+	byWithheld bool
 }
 
-func harmAt(kind report.ObstacleKind, address addr.Resource) harm {
-	return harm{obstacle: report.Obstacle{Kind: kind, Reader: address.String()}, address: address}
+func harmAt(kind guard.ObstacleKind, address addr.Resource) harm {
+	return harm{obstacle: guard.Obstacle{Kind: kind, Reader: address.String()}, address: address}
 }
 
-// harmsOf compares a round with the baseline.
-func (r *Rehearsal) harmsOf(rd *round) []harm {
+// harmOfChange is a harm that goes away with the change at an address.
+func harmOfChange(kind guard.ObstacleKind, address addr.Resource) harm {
+	h := harmAt(kind, address)
+	h.ownChange = true
+	return h
+}
+
+// harmsOf compares a side plan with the baseline.
+func (r *Rehearsal) harmsOf(side *sideRun) []harm {
 	switch {
-	case rd.ambiguous: // whatever else the round shows may be a result of that
-		return []harm{{obstacle: report.Obstacle{Kind: report.AmbiguousProvider}}}
-	case rd.run.Failed():
-		return failures(rd.run.Errors())
-	case !r.isReadable(rd):
-		return []harm{{obstacle: report.Obstacle{Kind: report.NotRehearsed}}}
+	case side.isAmbiguous(): // whatever else it shows may be a result of that
+		return []harm{{obstacle: guard.Obstacle{Kind: guard.AmbiguousProvider}}}
+	case side.Plan == nil:
+		return failures(side.Errors)
 	}
-	return slices.Concat(r.destructions(rd), r.invocations(rd), r.misledReaders(rd), r.exposures(rd))
+	return slices.Concat(
+		r.destructions(side), r.invocations(side), r.misledReaders(side), r.exposures(side), r.printedSecrets(side))
 }
 
 func failures(errors []enginelog.Error) []harm {
 	if len(errors) == 0 {
-		return []harm{{obstacle: report.Obstacle{Kind: report.BreaksPlan}}}
+		return []harm{{obstacle: guard.Obstacle{Kind: guard.BreaksPlan}}}
 	}
 	var harms []harm
 	for _, e := range errors {
@@ -47,7 +56,7 @@ func failures(errors []enginelog.Error) []harm {
 		if !e.Partial {
 			h.address, _ = addr.Parse(e.Address) // many errors name none
 		}
-		h.obstacle = report.Obstacle{Kind: report.BreaksPlan, Reader: h.address.String(), Place: h.address.String()}
+		h.obstacle = guard.Obstacle{Kind: guard.BreaksPlan, Reader: h.address.String(), Place: h.address.String()}
 		if h.address.IsZero() && e.File != "" {
 			h.obstacle.Place = h.pos.String()
 		}
@@ -56,41 +65,43 @@ func failures(errors []enginelog.Error) []harm {
 	return harms
 }
 
-// destructions finds what the round destroys or replaces, and the baseline does not.
-func (r *Rehearsal) destructions(rd *round) []harm {
-	plain := r.baseline.plan().ByAddress()
+// destructions finds what a side plan destroys or replaces, and the baseline does not.
+func (r *Rehearsal) destructions(side *sideRun) []harm {
+	plain := r.baseline.byAddress()
 	var harms []harm
-	for _, change := range rd.plan().Changes {
+	for _, change := range side.Plan.Changes {
 		if !change.IsCurrent() || !change.Action.Destroys() {
 			continue
 		}
 		if was := plain[change.Address.String()]; was != nil && was.Action.Destroys() {
 			continue
 		}
-		if change.Action.Replaces() && r.rules.MayReplaceReader(change.Provider, change.Address.Type) {
+		if change.Action == plan.DeleteThenCreate && r.Guard.MayReplace(change.Address.String()) {
 			continue
 		}
-		harms = append(harms, harmAt(report.DestroysReader, change.Address))
+		harms = append(harms, harmAt(guard.DestroysReader, change.Address))
 	}
-	if r.baseline.run.Failed() {
+	if r.baseline.Plan == nil {
 		// With no plain plan to compare, every destruction counts that a widening could have caused.
-		lineup := r.lineupOf(rd)
-		harms = keep(harms, func(h harm) bool { return len(lineup.reaching(h)) > 0 })
+		suspects := r.suspectsOf(side)
+		harms = keep(harms, func(h harm) bool { return len(suspects.reaching(h)) > 0 })
 	}
 	return harms
 }
 
 // invocations finds the actions that an added update would trigger.
-func (r *Rehearsal) invocations(rd *round) []harm {
+func (r *Rehearsal) invocations(side *sideRun) []harm {
 	allowed := map[string]int{}
-	for _, action := range r.baseline.plan().Invocations {
-		allowed[action]++
+	if r.baseline.Plan != nil {
+		for _, action := range r.baseline.Plan.Invocations {
+			allowed[action]++
+		}
 	}
 	var harms []harm
-	for _, action := range rd.plan().Invocations {
+	for _, action := range side.Plan.Invocations {
 		allowed[action]--
 		if allowed[action] < 0 {
-			harms = append(harms, harm{obstacle: report.Obstacle{Kind: report.InvokesAction, Reader: action}})
+			harms = append(harms, harm{obstacle: guard.Obstacle{Kind: guard.InvokesAction, Reader: action}})
 		}
 	}
 	return harms
@@ -98,45 +109,23 @@ func (r *Rehearsal) invocations(rd *round) []harm {
 
 // misledReaders finds the readers whose provider plans a wrong value for an unknown one, where neither a
 // repair nor a shield has helped.
-func (r *Rehearsal) misledReaders(rd *round) []harm {
-	creates := createsByAddress{baseline: r.baseline}
+func (r *Rehearsal) misledReaders(side *sideRun) []harm {
+	checked := map[question]bool{}
 	var harms []harm
-	for _, t := range rd.turns {
-		if !t.readsWidened() || t.isShielded() {
+	for _, t := range side.allTurns() {
+		if !t.isReader || t.isShielded() || checked[t.call.question] {
 			continue
 		}
-		for _, address := range r.addressesOf(rd, t) {
-			earlier := t.earlier
-			if isCreate(t.call.request) {
-				earlier = creates.find(t.call, address)
-			}
-			if earlier != nil && isMisled(t, earlier) {
-				harms = append(harms, harmAt(report.MisleadsReader, address))
+		checked[t.call.question] = true
+		plains := []*planCall{t.plain}
+		if t.plain == nil {
+			plains = r.baseline.counterparts(t.call)
+		}
+		if slices.ContainsFunc(plains, func(plain *planCall) bool { return isMisled(t, plain) }) {
+			for _, address := range r.addressesOf(side, t) {
+				harms = append(harms, harmAt(guard.MisleadsReader, address))
 			}
 		}
 	}
 	return harms
-}
-
-// createsByAddress finds the baseline's call about a new object, which only its address identifies.
-type createsByAddress struct {
-	baseline *round
-	indexed  map[subject]bool
-	calls    map[string]*planCall
-}
-
-func (c *createsByAddress) find(call *planCall, address addr.Resource) *planCall {
-	if c.calls == nil {
-		c.indexed, c.calls = map[subject]bool{}, map[string]*planCall{}
-	}
-	kind := subject{provider: call.provider, object: objectOf(call.request)}
-	if !c.indexed[kind] {
-		c.indexed[kind] = true
-		for _, earlier := range call.provider.callsAbout(kind.object) {
-			for _, change := range c.baseline.find(earlier.firstAnswer) {
-				c.calls[change.Address.String()] = earlier
-			}
-		}
-	}
-	return c.calls[address.String()]
 }

@@ -1,126 +1,159 @@
 package rehearse
 
 import (
+	"bytes"
+	"context"
 	"crypto/sha256"
 	"slices"
 	"sync"
 
-	"github.com/steadyplan/steadyplan/internal/guard"
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/plugin/relay"
-	"github.com/steadyplan/steadyplan/internal/tf/graph"
 )
 
-// This file keeps the providers' answers, so that every round sees the world as the baseline did and
-// no API is asked twice. Nothing here is written to disk.
+// This file keeps the providers' answers, so that every run sees the same world and no API is asked
+// twice. Nothing here is written to disk.
 
 type digest [sha256.Size]byte
 
-// memory holds what the providers said in the baseline.
+// memory holds what the providers have said, to whichever run asked first.
 type memory struct {
 	mu sync.Mutex
 	// providers lists the configurations of each provider, by its source address.
 	providers map[string][]*configured
-	// unconfigured answers the calls that come before a provider is configured, such as validation.
+	// unconfigured stands for a provider that has not been configured yet, as in validation.
 	unconfigured map[string]*configured
+	// Two resources can ask the very same question and get different answers, so these are lists.
+	answers map[question][]*answer
+	leases  []*lease
 }
 
 // configured is one configuration of a provider. Aliases with the same settings share one.
 type configured struct {
-	// conn is the baseline's connection, whose process is kept for the questions that are new.
+	// conn is the connection that configured it first. Its process is kept for the other runs.
 	conn    *relay.Conn
 	release func()
 	// request and response are those of the call that configured it.
 	request  provider.ConfigureRequest
 	response []byte
-
-	mu sync.Mutex
-	// Two resources can ask the very same question and get different answers, so these are lists.
-	answers map[question][][]byte
-	plans   map[digest][]*planCall
-	// objects holds the baseline's plan calls by the object that each starts from.
-	objects map[object][]*planCall
 }
 
+// question is one request to one configuration.
 type question struct {
+	to      *configured
 	method  provider.Method
 	request digest
 }
 
-// object is what a plan call starts from. All creates of a type have the same one.
-type object struct {
-	resourceType string
-	prior        digest
+func questionOf(to *configured, call relay.Call) question {
+	return question{to, call.Method, sha256.Sum256(call.Request)}
 }
 
-// planCall is a plan call and the provider's own answer.
-type planCall struct {
-	provider *configured
-	request  provider.PlanRequest
-	response provider.PlanResponse
-
-	inBaseline bool
-	// firstAnswer is what the engine got in the baseline.
-	firstAnswer guard.Answer
-
-	mu sync.Mutex
-	// examination is dropped, with its decoded values, where no later round can decide otherwise.
-	examination *guard.Examination
+// answer is what a provider said, once ready is closed.
+type answer struct {
+	ready    chan struct{}
+	response []byte
+	err      error
+	// plan is set for the answer to a plan call.
+	plan *planCall
 }
 
 func newMemory() *memory {
-	return &memory{providers: map[string][]*configured{}, unconfigured: map[string]*configured{}}
-}
-
-func newConfigured() *configured {
-	return &configured{
-		answers: map[question][][]byte{}, plans: map[digest][]*planCall{}, objects: map[object][]*planCall{},
+	return &memory{
+		providers: map[string][]*configured{}, unconfigured: map[string]*configured{},
+		answers: map[question][]*answer{},
 	}
 }
 
-func questionOf(call relay.Call) question { return question{call.Method, sha256.Sum256(call.Request)} }
-
-func objectOf(request provider.PlanRequest) object {
-	return object{request.Type(), sha256.Sum256(request.Prior())}
+// ask returns the answer to a question that a run has asked some times before. Only if no run has had
+// that answer does it send the call. With reuse, an answer to an earlier asking will do.
+func (m *memory) ask(
+	ctx context.Context, q question, times int, reuse bool, call relay.Call, send relay.Handler,
+) (*answer, error) {
+	a, isNew := m.reserve(q, times, reuse)
+	if !isNew {
+		select {
+		case <-a.ready:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+		if a.err == nil {
+			return a, nil
+		}
+		a = &answer{ready: make(chan struct{})} // the run that asked may have been ended
+	}
+	defer close(a.ready)
+	a.response, a.err = send(ctx, call)
+	if call.Method == provider.Plan {
+		a.plan = &planCall{question: q, request: call.Request, response: a.response}
+	}
+	return a, a.err
 }
 
-func isCreate(request provider.PlanRequest) bool { return request.Prior().Untyped().IsNull() }
+func (m *memory) reserve(q question, times int, reuse bool) (a *answer, isNew bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	known := m.answers[q]
+	if times < len(known) || reuse && len(known) > 0 {
+		return known[times%len(known)], false
+	}
+	a = &answer{ready: make(chan struct{})}
+	m.answers[q] = append(known, a)
+	return a, true
+}
+
+// responsesTo returns the answers that a question has had so far.
+func (m *memory) responsesTo(q question) [][]byte {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	var responses [][]byte
+	for _, a := range m.answers[q] {
+		select {
+		case <-a.ready:
+			responses = append(responses, a.response)
+		default:
+		}
+	}
+	return responses
+}
 
 // addProvider keeps a configured provider, unless one with the same settings is kept already.
-func (m *memory) addProvider(call relay.Call, response []byte) *configured {
+func (m *memory) addProvider(call relay.Call, response []byte) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	source := call.Conn.Relay().Source()
-	for _, known := range m.providers[source] {
-		if string(known.request) == string(call.Request) {
-			return known
-		}
+	if slices.ContainsFunc(m.providers[source], hasSettingsOf(call)) {
+		return
 	}
-	added := newConfigured()
-	added.conn, added.release = call.Conn, call.Conn.Keep()
-	added.request, added.response = call.Request, response
+	added := &configured{conn: call.Conn, release: call.Conn.Keep(), request: call.Request, response: response}
 	m.providers[source] = append(m.providers[source], added)
-	return added
 }
 
-// beforeConfiguring returns the memory of a provider's calls that need no configuration.
-func (m *memory) beforeConfiguring(source string) *configured {
+func hasSettingsOf(call relay.Call) func(*configured) bool {
+	return func(c *configured) bool { return bytes.Equal(c.request, call.Request) }
+}
+
+// beforeConfiguring returns what stands for a call's provider until it is configured.
+func (m *memory) beforeConfiguring(call relay.Call) *configured {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	source := call.Conn.Relay().Source()
 	if m.unconfigured[source] == nil {
-		m.unconfigured[source] = newConfigured()
+		m.unconfigured[source] = &configured{}
 	}
 	return m.unconfigured[source]
 }
 
-func (m *memory) providersOf(source string) []*configured {
+// configurationsOf returns those of a call's provider.
+func (m *memory) configurationsOf(call relay.Call) []*configured {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.providers[source]
+	return m.providers[call.Conn.Relay().Source()]
 }
 
-// release lets the kept processes end.
-func (m *memory) release() {
+// release closes what is open, lets the kept processes end, and forgets the answers.
+func (m *memory) release(ctx context.Context) (warnings []string) {
+	warnings = m.closeLeases(ctx)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, configurations := range m.providers {
@@ -128,46 +161,6 @@ func (m *memory) release() {
 			kept.release()
 		}
 	}
-}
-
-func (c *configured) remember(q question, response []byte) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.answers[q] = append(c.answers[q], response)
-}
-
-func (c *configured) recall(q question) [][]byte {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.answers[q]
-}
-
-func (c *configured) rememberPlan(call *planCall) {
-	request, start := sha256.Sum256(call.request), objectOf(call.request)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.plans[request] = append(c.plans[request], call)
-	if call.inBaseline {
-		c.objects[start] = append(c.objects[start], call)
-	}
-}
-
-func (c *configured) recallPlans(request digest) []*planCall {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.plans[request]
-}
-
-// callsAbout returns the baseline's plan calls that start from an object.
-func (c *configured) callsAbout(start object) []*planCall {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.objects[start]
-}
-
-// isSettled reports whether the baseline has made a widening, which then needs no rehearsal.
-func (c *planCall) isSettled(w graph.Widening) bool {
-	return slices.ContainsFunc(c.firstAnswer.Made, func(e guard.Edit) bool {
-		return slices.Equal(e.Widening.Path, w.Path)
-	})
+	m.answers = map[question][]*answer{}
+	return warnings
 }

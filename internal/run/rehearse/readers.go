@@ -18,12 +18,12 @@ var absent = cty.NullVal(cty.DynamicPseudoType)
 
 // obscuredReaders leaves out the attributes that repaired lists for each address.
 func (r *Rehearsal) obscuredReaders(repaired map[string][]string) []report.Reader {
-	if r.best == r.baseline {
+	if r.best == r.baseline.sideRun {
 		return nil
 	}
-	plain := r.baseline.plan().ByAddress()
+	plain := r.baseline.byAddress()
 	var readers []report.Reader
-	for address, guarded := range r.best.plan().ByAddress() {
+	for address, guarded := range r.best.byAddress() {
 		was := plain[address]
 		if was == nil || was.Action == plan.NoOp || guarded.Action == plan.Read {
 			continue // it has no new value, or its action says it all
@@ -48,7 +48,7 @@ func (t *turn) repairedAttributes() []string {
 			names = append(names, e.Widening.Path[0].Name)
 		}
 	}
-	if len(names) == 0 || !t.readsWidened() || t.isShielded() {
+	if len(names) == 0 || !t.isReader || t.isShielded() {
 		return names
 	}
 	return slices.DeleteFunc(names, t.newlyUnknown())
@@ -57,14 +57,14 @@ func (t *turn) repairedAttributes() []string {
 // newlyUnknown returns a test for an argument that holds an unknown which it may not have held in the baseline.
 func (t *turn) newlyUnknown() func(argument string) bool {
 	config := t.call.request.Config().Untyped().Cty()
-	earlierConfig := absent
-	if t.earlier != nil {
-		earlierConfig = t.earlier.request.Config().Untyped().Cty()
+	plainConfig := absent
+	if t.plain != nil {
+		plainConfig = t.plain.request.Config().Untyped().Cty()
 	}
 	return func(argument string) bool {
 		step := cty.GetAttrStep{Name: argument}
 		configured := values.GetOr(config, step, absent)
-		return !configured.IsWhollyKnown() && !configured.RawEquals(values.GetOr(earlierConfig, step, absent))
+		return !configured.IsWhollyKnown() && !configured.RawEquals(values.GetOr(plainConfig, step, absent))
 	}
 }
 

@@ -1,137 +1,181 @@
-// Package rehearse finds out what the guard's widenings do to the rest of a plan, by asking the engine.
+// Package rehearse finds out what the guard's widenings do to the rest of a plan, by asking the engine
+// on the side.
 //
-// The first round is the baseline. It makes only the widenings that nothing reads, so apart from those
-// it is the plain engine's plan. Most runs end there. If it had to put a widening off, more rounds
-// follow, in which the providers' earlier answers come from memory:
+//	real run:   lock ─ refresh and plan ─┬─ (waits) ─┬─ its plan ─ its question ─ apply ─ unlock
+//	side plans:                          └ baseline, widened, … ┘
 //
-//	baseline ─▶ all widenings ─▶ harm? ── no ──▶ regain what was withheld on mere suspicion ─▶ the plan
-//	                 ▲             │ yes
-//	                 └─ withhold ◀─┘
+// The real run gets at once the widenings that nothing reads, and most runs have no others. At the first
+// that has a reader it waits, and keeps its lock. The first side plan is the baseline, which is the plain
+// engine's plan but for those harmless widenings. The next has them all. Whatever does harm there is
+// withheld or shielded, until a side plan does none (search.go). The real run then goes on with the
+// decisions of that one. All the runs share one memory of the providers' answers (memory.go).
 //
-// The plan that is kept is always one that the engine made and that was seen to do no harm. At worst
-// it is the baseline.
-//
-// Package session calls it, and runs the engine for it. It applies nothing, and prints nothing.
+// Package run calls it, and makes the side plans for it. It applies nothing, and prints nothing.
 package rehearse
 
 import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
 	"sync/atomic"
 
 	"github.com/steadyplan/steadyplan/internal/diagnose/enginelog"
 	"github.com/steadyplan/steadyplan/internal/guard"
-	"github.com/steadyplan/steadyplan/internal/guard/rules"
 	"github.com/steadyplan/steadyplan/internal/plugin/relay"
-	"github.com/steadyplan/steadyplan/internal/report"
-	"github.com/steadyplan/steadyplan/internal/tf/config"
-	"github.com/steadyplan/steadyplan/internal/tf/contract"
-	"github.com/steadyplan/steadyplan/internal/tf/graph"
 	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
 
-// MaxRounds is how often the engine may plan in one rehearsal, the baseline included.
-const MaxRounds = 16
+// MaxSidePlans is how often the engine may plan in one rehearsal, the baseline included.
+const MaxSidePlans = 16
 
-// Stage runs the engine's plan once, with the hook in front of every provider. An error ends the
-// rehearsal, as an interrupt should.
-type Stage func(hook relay.Hook) (Run, error)
-
-// Run is one run of the engine's plan.
-type Run interface {
-	// Failed reports whether the engine refused to plan, and Errors returns what it said.
-	Failed() bool
-	Errors() []enginelog.Error
-	// Plan reads the plan of a run that has not failed.
-	Plan() (*plan.Plan, error)
+// Options set up a rehearsal.
+type Options struct {
+	Guard *guard.Guard
+	// Options are those of Guard. They must have a graph.
+	guard.Options
+	// SidePlan plans what the real run plans, with the hook before every provider. Its error says why
+	// that cannot be done.
+	SidePlan func(ctx context.Context, hook relay.Hook) (SidePlan, error)
+	// FilesUnchanged reports whether the configuration is still the one in the graph.
+	FilesUnchanged func() bool
+	// Eager has the rehearsal made at the real run's first call, for a caller that needs Plan in any case.
+	Eager bool
 }
 
-// Result is the end of a rehearsal.
-type Result struct {
-	// Run made the plan to keep.
-	Run Run
-	// Answers lists the plan calls of that run about which there is something to say, with addresses.
-	Answers []guard.Answer
-	// Report tells how the plan differs from the plain engine's.
-	Report report.Report
+// SidePlan is what came of a side plan.
+type SidePlan struct {
+	// Plan is nil if the engine refused to plan. Errors then holds what it said.
+	Plan   *plan.Plan
+	Errors []enginelog.Error
 }
 
-// Rehearsal makes one plan.
+// Rehearsal looks after the planning of one real run.
 type Rehearsal struct {
-	guard  *guard.Guard
-	engine contract.Engine
-	rules  *rules.Config
-	graph  *graph.Graph
-	stage  Stage
-
+	Options
 	memory *memory
-	// putOff is set once the baseline has left a widening to later rounds.
-	putOff atomic.Bool
+	real   *calls
+	// timed says that the configuration calls plantimestamp, so that no two runs send quite the same requests.
+	timed func() bool
 
-	baseline *round
-	// best is the last round that did no harm.
-	best   *round
-	rounds int
-	holds  holds
-	// protected holds the blocks that a widening can reach and that set prevent_destroy.
-	protected map[string]bool
+	firstCall sync.Once
+	// graphIsStale says that the engine may have read another configuration than the graph was made from.
+	graphIsStale atomic.Bool
+	ended        atomic.Bool
+	// applies is set if the real run applies although nobody has said that its plan is over.
+	applies atomic.Bool
+
+	// lifetime ends the side plans.
+	lifetime context.Context
+	cancel   context.CancelFunc
+	started  atomic.Bool
+	// done is closed when the side plans are over. Until then, only they may touch the fields below.
+	done chan struct{}
+
+	baseline *baseline
+	// best is the last side plan that did no harm, and made holds its widenings.
+	best      *sideRun
+	made      map[decision]bool
+	withheld  withheld
+	sidePlans int
 	// reachesProvider says that a widening may make a setting of a provider unknown.
 	reachesProvider bool
-	warnings        []string
+	// failure is why there is no side plan to go by.
+	failure error
 }
 
-// New prepares a rehearsal with a guard of its own.
-func New(options guard.Options, stage Stage) *Rehearsal {
-	options.Phase = guard.FirstPlans
-	return &Rehearsal{
-		guard: guard.New(options), engine: options.Engine, rules: options.Rules, graph: options.Graph,
-		stage: stage, memory: newMemory(), holds: holds{},
+// New prepares a rehearsal. The caller must call End.
+func New(options Options) *Rehearsal {
+	r := &Rehearsal{
+		Options: options, memory: newMemory(), real: newCalls(), done: make(chan struct{}), withheld: withheld{},
+		timed: sync.OnceValue(func() bool { return options.Graph.Mentions("plantimestamp") }),
+	}
+	r.lifetime, r.cancel = context.WithCancel(context.Background())
+	return r
+}
+
+// Plan returns a plan like the real run's, or nil if there can be none. It makes a side plan, unless
+// that has been done.
+func (r *Rehearsal) Plan() *plan.Plan {
+	r.start()
+	<-r.done
+	return r.rehearsedPlan()
+}
+
+// rehearsedPlan is Plan, but makes none.
+func (r *Rehearsal) rehearsedPlan() *plan.Plan {
+	if !r.isDone() || r.failure != nil {
+		return nil
+	}
+	return r.best.Plan
+}
+
+// End closes the ephemeral resources, lets the providers' processes go, and passes all further calls
+// on as they are. It returns warnings for the user. Calling it twice is harmless.
+func (r *Rehearsal) End(ctx context.Context) (warnings []string) {
+	if r.ended.Swap(true) {
+		return nil
+	}
+	r.cancel()
+	if r.started.Load() {
+		<-r.done
+	}
+	return r.memory.release(ctx)
+}
+
+// start begins the side plans, once.
+func (r *Rehearsal) start() {
+	if r.started.Swap(true) {
+		return
+	}
+	go func() {
+		defer close(r.done)
+		defer func() {
+			// The panic's own text may hold a value, so only its type is kept.
+			if cause := recover(); cause != nil {
+				r.failure = fmt.Errorf("it failed with a panic of type %T, which is worth reporting", cause)
+			}
+		}()
+		r.failure = r.rehearse()
+	}()
+}
+
+func (r *Rehearsal) isDone() bool {
+	select {
+	case <-r.done:
+		return true
+	default:
+		return false
 	}
 }
 
-// Continues reports whether more rounds will follow the baseline, so that its plan is not yet one to
-// show. It may be called while the baseline is under way.
-func (r *Rehearsal) Continues() bool { return r.putOff.Load() }
+var errBaselineFailed = errors.New("a plan on the side failed, as it does if something has to be typed at a " +
+	"prompt, or if the state cannot be read while it is locked")
 
-// Run plans as often as it takes.
-func (r *Rehearsal) Run() (Result, error) {
-	defer r.memory.release()
+// rehearse makes the side plans. It fails if the real run cannot go by any of them.
+func (r *Rehearsal) rehearse() error {
+	first, err := r.planAside()
+	if err != nil {
+		return err
+	}
+	r.baseline, r.best = newBaseline(first), first
+	if first.isRefused() {
+		return errBaselineFailed
+	}
+	// A side plan that has done no harm stays good, whatever ends the search.
+	if err := r.search(); err != nil && r.best == first {
+		return err
+	}
+	r.made = r.wideningsOf(r.best)
+	return nil
+}
+
+// planAside makes one side plan, with every widening that is not withheld. The first has none that is read.
+func (r *Rehearsal) planAside() (*sideRun, error) {
+	r.sidePlans++
+	side := &sideRun{calls: newCalls()}
+	answerer := &answerer{Rehearsal: r, calls: side.calls, informed: r.baseline != nil, judgeOf: r.sideJudge}
 	var err error
-	r.baseline, err = r.runBaseline()
-	if err != nil {
-		return Result{}, err
-	}
-	r.best = r.baseline
-	if r.Continues() && r.isReadable(r.baseline) {
-		if err := r.search(); err != nil {
-			return Result{}, err
-		}
-	}
-	return r.result(), nil
-}
-
-// isReadable reports whether a round can be compared with another. One that failed can: by its errors.
-func (r *Rehearsal) isReadable(rd *round) bool {
-	if rd.run.Failed() {
-		return true
-	}
-	_, err := rd.run.Plan()
-	if err != nil {
-		r.warnings = append(r.warnings, "repairs that other resources read were withheld, because steadyplan "+
-			"could not compare plans: "+err.Error())
-	}
-	return err == nil
-}
-
-// needsRehearsal reports whether a widening may matter to anything but a root output. If not, the
-// reference graph has proved it harmless.
-func (r *Rehearsal) needsRehearsal(w graph.Widening) bool {
-	if r.graph == nil {
-		return true
-	}
-	reached := r.graph.Reach(w)
-	for _, reader := range reached.Readers {
-		if reader.Kind != config.Output {
-			return true
-		}
-	}
-	return len(reached.Blockers) > 0
+	side.SidePlan, err = r.SidePlan(r.lifetime, answerer.hook)
+	return side, err
 }

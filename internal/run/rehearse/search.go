@@ -1,191 +1,207 @@
 package rehearse
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 
+	"github.com/steadyplan/steadyplan/internal/guard"
 	"github.com/steadyplan/steadyplan/internal/report"
 )
 
-// search looks for the round with the most widenings and no harm, and leaves it in r.best.
+// search looks for the side plan with the most widenings and no harm, and leaves it in r.best.
+//
+//	all widenings ─▶ harm? ── no ──▶ release what was withheld on mere suspicion
+//	     ▲             │ yes
+//	     └─ withhold ◀─┘
 func (r *Rehearsal) search() error {
 	r.noteReach()
-	doubts, err := r.retreat()
+	if r.withholdsAllOfBaseline() {
+		return nil
+	}
+	suspected, err := r.withholdUntilHarmless()
 	if err != nil {
 		return err
 	}
-	// Without the others, a unit that was blamed in vain may be harmless after all.
-	if len(doubts.inVain) > 0 {
-		released, err := r.tryReleasing(doubts.inVain)
+	// Without the others, what was blamed for a harm that came back may be harmless after all.
+	if len(suspected.wrongly) > 0 {
+		released, err := r.tryReleasing(suspected.wrongly)
 		if err != nil {
 			return err
 		}
 		if !released {
-			doubts.shared = append(doubts.shared, doubts.inVain...)
+			suspected.together = append(suspected.together, suspected.wrongly...)
 		}
 	}
-	stillHeld := func(u unit) bool { return r.holds[u].Exists() }
-	holdsBefore := len(r.holds)
-	if err := r.regain(keep(report.Unique(doubts.shared), stillHeld)); err != nil {
+	isWithheld := func(d decision) bool { return r.withheld[d].Exists() }
+	withheldBefore := len(r.withheld)
+	if err := r.releaseHarmless(keep(report.Unique(suspected.together), isWithheld)); err != nil {
 		return err
 	}
-	// A value that has been regained exposes its readers no longer.
-	if exposed := keep(doubts.exposed, stillHeld); len(exposed) > 0 && len(r.holds) < holdsBefore {
+	// A value that has been released exposes its readers no longer.
+	if exposed := keep(suspected.forOthers, isWithheld); len(exposed) > 0 && len(r.withheld) < withheldBefore {
 		_, err = r.tryReleasing(exposed)
 	}
 	return err
 }
 
-// noteReach looks up what the widenings that were put off can reach.
+// noteReach looks up what the widenings that the baseline has put off can reach.
 func (r *Rehearsal) noteReach() {
-	r.protected = map[string]bool{}
-	r.reachesProvider = r.graph == nil
-	if r.graph == nil {
-		return
-	}
-	for _, t := range r.baseline.turns {
+	for _, t := range r.baseline.allTurns() {
 		for _, e := range t.answer.Withheld {
-			blockers := r.graph.Reach(e.Widening).Blockers
-			for _, blocker := range keep(blockers, isPreventDestroy) {
-				r.protected[blocker.Address] = true
-			}
-			if slices.ContainsFunc(blockers, isProvider) {
-				r.reachesProvider = true
+			blockers := r.Graph.Reach(e.Widening).Blockers
+			r.reachesProvider = r.reachesProvider || slices.ContainsFunc(blockers, isProvider)
+			// A baseline that failed may not have come as far as a condition that refuses the plan.
+			if i := slices.IndexFunc(blockers, isCondition); i >= 0 && r.baseline.Plan == nil {
+				r.withheld[decision{t.call.question, e.Widening.Path.String()}] = guard.Obstacle{
+					Kind: guard.ReachesPlace, Reader: blockers[i].Address, Place: blockers[i].String(),
+				}
 			}
 		}
 	}
 }
 
-// doubts lists the held units that may be harmless.
-type doubts struct {
-	// shared were blamed for one harm together, and inVain for a harm that came back without them.
-	shared, inVain []unit
-	// exposed are held only because of other units that are.
-	exposed []unit
+// suspected lists the withheld decisions that may be harmless.
+type suspected struct {
+	// together were blamed for one harm as a group, and wrongly for a harm that came back without them.
+	together, wrongly []decision
+	// forOthers are withheld only because others are.
+	forOthers []decision
 }
 
-// retreat withholds more and more, until a round does no harm or only the baseline is left.
-func (r *Rehearsal) retreat() (doubts, error) {
-	var d doubts
-	blamed := map[report.Obstacle][]unit{}
-	for r.rounds < MaxRounds {
-		rd, err := r.replay()
+// withholdUntilHarmless withholds more and more, until a side plan does no harm or only the baseline is left.
+func (r *Rehearsal) withholdUntilHarmless() (suspected, error) {
+	var s suspected
+	blamed := map[harmKey][]decision{}
+	for r.sidePlans < MaxSidePlans {
+		side, err := r.planAside()
 		if err != nil {
-			return d, err
+			return s, err
 		}
-		harms := r.harmsOf(rd)
+		harms := r.harmsOf(side)
 		if len(harms) == 0 {
-			r.best = rd
-			return d, nil
+			r.best = side
+			return s, nil
 		}
-		lineup, before := r.lineupOf(rd), maps.Clone(r.holds)
+		suspects, before := r.suspectsOf(side), maps.Clone(r.withheld)
 		for _, h := range uniqueHarms(harms) {
-			d.inVain = append(d.inVain, blamed[h.obstacle]...)
-			blamed[h.obstacle] = r.hold(lineup.likeliest(h, before), h)
-			if h.ownChange {
-				d.exposed = append(d.exposed, blamed[h.obstacle]...)
+			likeliest, traced := suspects.likeliest(h, before)
+			s.wrongly = append(s.wrongly, blamed[h.key()]...)
+			blamed[h.key()] = r.withhold(likeliest, h)
+			if h.byWithheld {
+				s.forOthers = append(s.forOthers, blamed[h.key()]...)
 			}
-			if len(blamed[h.obstacle]) > 1 {
-				d.shared = append(d.shared, blamed[h.obstacle]...)
+			if len(blamed[h.key()]) > 1 && !traced {
+				s.together = append(s.together, blamed[h.key()]...)
 			}
 		}
-		if len(r.holds) == len(before) {
-			break // no widening can be blamed: the state or the configuration has changed meanwhile
-		}
-		if r.holdsAllOfBaseline() {
-			return d, nil
+		// If nothing new can be blamed, the harm is none of ours, and nothing tells what else would be.
+		if len(r.withheld) == len(before) || r.withholdsAllOfBaseline() {
+			break
 		}
 	}
-	return doubts{}, nil
+	if r.withholdsAllOfBaseline() {
+		return s, nil
+	}
+	return suspected{}, nil
 }
+
+// harmKey tells one harm from another.
+type harmKey struct {
+	obstacle guard.Obstacle
+	address  string
+}
+
+func (h harm) key() harmKey { return harmKey{h.obstacle, h.address.String()} }
 
 func uniqueHarms(harms []harm) []harm {
-	seen := map[report.Obstacle]bool{}
+	seen := map[harmKey]bool{}
 	return keep(harms, func(h harm) bool {
-		repeated := seen[h.obstacle]
-		seen[h.obstacle] = true
+		repeated := seen[h.key()]
+		seen[h.key()] = true
 		return !repeated
 	})
 }
 
-// hold withholds the suspects of a harm, and returns their units.
-func (r *Rehearsal) hold(suspects []*suspect, h harm) []unit {
-	var units []unit
+// withhold decides against the suspects of a harm, and returns those decisions.
+func (r *Rehearsal) withhold(suspects []*suspect, h harm) []decision {
+	var decisions []decision
 	for _, s := range suspects {
-		units = append(units, s.unit)
-		if !r.holds[s.unit].Exists() {
-			r.holds[s.unit] = s.obstacle(h)
+		decisions = append(decisions, s.decision)
+		if !r.withheld[s.decision].Exists() {
+			r.withheld[s.decision] = s.obstacle(h)
 		}
 	}
-	return report.Unique(units)
+	return report.Unique(decisions)
 }
 
-// holdsAllOfBaseline reports whether another round would only repeat the baseline.
-func (r *Rehearsal) holdsAllOfBaseline() bool {
-	for _, t := range r.baseline.turns {
-		if t.call.examination == nil {
+// withholdsAllOfBaseline reports whether another side plan would only repeat the baseline.
+func (r *Rehearsal) withholdsAllOfBaseline() bool {
+	for _, t := range r.baseline.allTurns() {
+		if !t.call.isPutOff() {
 			continue
 		}
-		if len(t.call.examination.Decide(r.judgeOf(t.call)).Made) > len(t.answer.Made) {
+		if !bytes.Equal(t.call.examination.Decide(r.sideJudge(t.call)).Response, t.answer.Response) {
 			return false
 		}
 	}
 	return true
 }
 
-// regain releases the harmless ones among units that do harm together, by halves.
-func (r *Rehearsal) regain(units []unit) error {
-	if len(units) < 2 {
+// releaseHarmless releases the harmless ones among decisions that do harm together, by halves.
+func (r *Rehearsal) releaseHarmless(decisions []decision) error {
+	if len(decisions) < 2 {
 		return nil
 	}
-	if r.rounds >= MaxRounds {
-		for _, u := range units {
-			r.holds[u] = report.Obstacle{Kind: report.NotRehearsed}
+	if r.sidePlans >= MaxSidePlans {
+		for _, d := range decisions {
+			r.withheld[d] = notRehearsed
 		}
 		return nil
 	}
-	first, second := units[:len(units)/2], units[len(units)/2:]
+	first, second := decisions[:len(decisions)/2], decisions[len(decisions)/2:]
 	released, err := r.tryReleasing(first)
 	if err != nil {
 		return err
 	}
 	if released {
-		return r.regain(second) // the harm is in there
+		return r.releaseHarmless(second) // the harm is in there
 	}
 	released, err = r.tryReleasing(second)
 	if err != nil {
 		return err
 	}
-	if err := r.regain(first); err != nil || released {
+	if err := r.releaseHarmless(first); err != nil || released {
 		return err
 	}
-	return r.regain(second)
+	return r.releaseHarmless(second)
 }
 
-// tryReleasing plans without some holds, and drops them if that does no harm.
-func (r *Rehearsal) tryReleasing(units []unit) (released bool, err error) {
-	if r.rounds >= MaxRounds {
+// tryReleasing plans with some widenings more, and keeps them if that does no harm.
+func (r *Rehearsal) tryReleasing(decisions []decision) (released bool, err error) {
+	if r.sidePlans >= MaxSidePlans {
 		return false, nil
 	}
-	before := maps.Clone(r.holds)
-	for _, u := range units {
-		delete(r.holds, u)
+	before := maps.Clone(r.withheld)
+	for _, d := range decisions {
+		delete(r.withheld, d)
 	}
-	rd, err := r.replay()
+	side, err := r.planAside()
 	if err != nil {
+		r.withheld = before
 		return false, err
 	}
-	harms := r.harmsOf(rd)
+	harms := r.harmsOf(side)
 	if len(harms) == 0 {
-		r.best = rd
+		r.best = side
 		return true, nil
 	}
-	r.holds = before
-	if len(units) == 1 {
-		// Now it is known which harm is this unit's.
-		suspects := r.lineupOf(rd).all
-		if i := slices.IndexFunc(suspects, func(s *suspect) bool { return s.unit == units[0] }); i >= 0 {
-			r.holds[units[0]] = suspects[i].obstacle(harms[0])
+	r.withheld = before
+	if len(decisions) == 1 {
+		// Now it is known which harm is this one's.
+		suspects := r.suspectsOf(side).all
+		if i := slices.IndexFunc(suspects, func(s *suspect) bool { return s.decision == decisions[0] }); i >= 0 {
+			r.withheld[decisions[0]] = suspects[i].obstacle(harms[0])
 		}
 	}
 	return false, nil

@@ -3,6 +3,7 @@ package rehearse
 import (
 	"slices"
 
+	"github.com/steadyplan/steadyplan/internal/guard"
 	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
 	"github.com/steadyplan/steadyplan/internal/tf/config"
@@ -10,94 +11,97 @@ import (
 	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
 
-// This file guesses which units caused a harm. A wrong guess costs a round, and never the plan's safety.
+// This file guesses which widenings caused a harm. A wrong guess costs a side plan, and never the plan's safety.
 
-// suspect is a unit that a round let through.
+// suspect is a widening that a side plan had, or a change that a reader gained there.
 type suspect struct {
-	unit
+	decision
 	// address is zero if no plan tells it.
-	address addr.Resource
-	// reached is all that the unit may touch, by the reference graph.
+	address  addr.Resource
+	widening graph.Widening
+	// reached is all that it may touch, by the reference graph.
 	reached graph.Reach
 }
 
-// lineup holds the suspects of one round.
-type lineup struct {
+// suspects holds those of one side plan.
+type suspects struct {
 	graph *graph.Graph
-	all   []*suspect
+	// baseline is nil if it failed.
+	baseline *plan.Plan
+	all      []*suspect
 	// byBlock indexes them by the blocks that they reach, and byAddress by their own instance.
 	byBlock, byAddress map[string][]*suspect
 }
 
-func newLineup(reads *graph.Graph) *lineup {
-	return &lineup{graph: reads, byBlock: map[string][]*suspect{}, byAddress: map[string][]*suspect{}}
+func newSuspects(references *graph.Graph, baseline *plan.Plan) *suspects {
+	return &suspects{
+		graph: references, baseline: baseline, byBlock: map[string][]*suspect{}, byAddress: map[string][]*suspect{},
+	}
 }
 
-func (r *Rehearsal) lineupOf(rd *round) *lineup {
-	l := newLineup(r.graph)
-	for _, t := range rd.turns {
-		addresses := r.addressesOf(rd, t)
+func (r *Rehearsal) suspectsOf(side *sideRun) *suspects {
+	all := newSuspects(r.Graph, r.baseline.Plan)
+	// Twins ask the same, and are decided together.
+	listed := map[question]bool{}
+	for _, t := range side.allTurns() {
+		edits := keep(t.answer.Made, r.needsRehearsal)
+		gainedChange := t.gainedChange()
+		if listed[t.call.question] || len(edits) == 0 && !gainedChange {
+			continue
+		}
+		listed[t.call.question] = true
+		addresses := r.addressesOf(side, t)
 		if len(addresses) == 0 {
 			addresses = []addr.Resource{{}}
 		}
-		// A shielded reader's edits are those of the baseline's call.
-		edited := t.call
-		if t.isShielded() {
-			edited = t.earlier
-		}
+		// A call is withheld as soon as one of its decisions is, so the first will do.
 		for _, address := range addresses {
-			for _, e := range t.answer.Made {
-				if !edited.isSettled(e.Widening) {
-					l.add(unit{subjectOf(edited), e.Widening.Path.String()}, address, e.Widening)
-				}
+			for _, e := range edits {
+				all.add(r.decisionsOn(t.call, e.Widening.Path.String())[0], address, e.Widening)
 			}
-			if t.gainedChange() {
+			if gainedChange {
 				wholeObject := graph.Widening{Type: t.call.request.Type(), NewChange: true}
-				l.add(unit{subject: subjectOf(t.call)}, address, wholeObject)
+				all.add(r.decisionsOn(t.call, "")[0], address, wholeObject)
 			}
 		}
 	}
-	return l
+	return all
 }
 
 // gainedChange reports whether a reader has a change that a shield could take back.
 func (t *turn) gainedChange() bool {
-	if !t.readsWidened() || t.isShielded() || t.earlier == nil {
+	if !t.isReader || t.isShielded() || t.plain == nil || t.call.isCreate() {
 		return false
 	}
 	now := t.call.action(t.answer.Response)
-	return now != plan.NoOp && now != t.earlier.action(t.earlier.response)
+	return now != plan.NoOp && now != t.plain.action(t.plain.response)
 }
 
-func (l *lineup) add(u unit, address addr.Resource, w graph.Widening) {
-	s := &suspect{unit: u, address: address}
-	l.all = append(l.all, s)
-	l.byAddress[address.String()] = append(l.byAddress[address.String()], s)
-	if l.graph == nil {
-		return
-	}
+func (l *suspects) add(d decision, address addr.Resource, w graph.Widening) {
 	w.Address = address.String()
-	s.reached = l.graph.Reach(w)
+	reached := l.graph.Reach(w)
 	var blocks []string
-	for _, reader := range s.reached.Readers {
+	for _, reader := range reached.Readers {
 		blocks = append(blocks, reader.Address)
 	}
-	for _, blocker := range s.reached.Blockers {
+	for _, blocker := range reached.Blockers {
 		blocks = append(blocks, blocker.Address)
 	}
-	for _, block := range report.Unique(blocks) {
+	blocks = report.Unique(blocks)
+	s := &suspect{decision: d, address: address, widening: w, reached: reached}
+	l.all = append(l.all, s)
+	l.byAddress[w.Address] = append(l.byAddress[w.Address], s)
+	for _, block := range blocks {
 		l.byBlock[block] = append(l.byBlock[block], s)
 	}
 }
 
 // reaching returns the suspects from which a reference leads to a harm.
-func (l *lineup) reaching(h harm) []*suspect {
+func (l *suspects) reaching(h harm) []*suspect {
 	switch {
-	case l.graph == nil:
-		return nil
 	case !h.address.IsZero():
 		return l.byBlock[h.address.Block().String()]
-	case h.obstacle.Kind == report.AmbiguousProvider:
+	case h.obstacle.Kind == guard.AmbiguousProvider:
 		return keep(l.all, func(s *suspect) bool { return slices.ContainsFunc(s.reached.Blockers, isProvider) })
 	}
 	found := keep(l.all, func(s *suspect) bool { return s.blockerAt(h.pos) != nil })
@@ -111,7 +115,7 @@ func (l *lineup) reaching(h harm) []*suspect {
 
 func isProvider(b graph.Blocker) bool { return b.What == config.GateProvider }
 
-func isPreventDestroy(b graph.Blocker) bool { return b.What == config.GatePreventDestroy }
+func isCondition(b graph.Blocker) bool { return b.What == config.GateCondition }
 
 // blockerAt returns the place that must stay known at a position, if the suspect reaches one.
 func (s *suspect) blockerAt(pos config.Pos) *graph.Blocker {
@@ -123,42 +127,60 @@ func (s *suspect) blockerAt(pos config.Pos) *graph.Blocker {
 	return nil
 }
 
-// likeliest returns the suspects to withhold first for a harm, among those not yet held.
-func (l *lineup) likeliest(h harm, held holds) []*suspect {
-	isFree := func(s *suspect) bool { return !held[s.unit].Exists() }
+// likeliest returns the suspects to withhold first for a harm, among those that are not yet. traced says
+// that each of them was seen to cause it.
+func (l *suspects) likeliest(h harm, already withheld) (likeliest []*suspect, traced bool) {
+	isFree := func(s *suspect) bool { return !already[s.decision].Exists() }
 	if h.ownChange {
 		// The built-in provider's resources are no suspects, since they cannot be shielded.
 		if own := keep(l.byAddress[h.address.String()], isFree); len(own) > 0 {
-			return narrow(own, isGainedChange)
+			return narrow(own, isGainedChange), false
 		}
 	}
-	suspects := keep(l.reaching(h), isFree)
-	if len(suspects) == 0 {
-		suspects = keep(l.all, isFree)
+	likeliest = keep(l.reaching(h), isFree)
+	if read := l.readAt(h.pos, likeliest); len(read) > 0 {
+		return read, true
 	}
-	if l.graph != nil && !h.address.IsZero() {
-		suspects = narrow(suspects, func(s *suspect) bool { return mayRead(l.graph, h.address, s.address) })
+	if len(likeliest) == 0 {
+		likeliest = keep(l.all, isFree)
 	}
 	// In a fleet, an instance mostly reads the one with the same key.
-	if keys := h.address.Keys(); len(keys) > 0 {
-		suspects = narrow(suspects, func(s *suspect) bool { return slices.Equal(s.address.Keys(), keys) })
+	keys := h.address.Keys()
+	hasSameKeys := func(s *suspect) bool { return len(keys) > 0 && slices.Equal(s.address.Keys(), keys) }
+	mayBeRead := func(s *suspect) bool { return !h.address.IsZero() && l.graph.MayRead(h.address, s.address) }
+	if sameKeys := keep(keep(likeliest, hasSameKeys), mayBeRead); len(sameKeys) > 0 {
+		likeliest = sameKeys
+	} else {
+		likeliest = narrow(likeliest, mayBeRead)
 	}
 	// Shielding a reader on the way costs less than giving up the widening, which others may need.
-	return narrow(suspects, isGainedChange)
+	return narrow(likeliest, isGainedChange), false
+}
+
+// readAt returns the widenings that a failed count or for_each really reads, if that can be worked out.
+func (l *suspects) readAt(pos config.Pos, candidates []*suspect) []*suspect {
+	if l.baseline == nil || len(candidates) < 2 || slices.ContainsFunc(candidates, isGainedChange) {
+		return nil
+	}
+	widened := make([]graph.Value, len(candidates))
+	for i, s := range candidates {
+		widened[i] = graph.Value{Address: s.address, Path: s.widening.Path}
+	}
+	indexes, ok := l.graph.ReadAt(pos, l.baseline, widened)
+	if !ok {
+		return nil
+	}
+	read := make([]*suspect, len(indexes))
+	for i, index := range indexes {
+		read[i] = candidates[index]
+	}
+	return read
 }
 
 func isGainedChange(s *suspect) bool { return s.path == "" }
 
-// narrow returns the suspects that pass a test, or all if none does.
-func narrow(suspects []*suspect, likely func(*suspect) bool) []*suspect {
-	if fewer := keep(suspects, likely); len(fewer) > 0 {
-		return fewer
-	}
-	return suspects
-}
-
 // obstacle words a harm for one suspect. The graph can often say what stands at the line of an error.
-func (s *suspect) obstacle(h harm) report.Obstacle {
+func (s *suspect) obstacle(h harm) guard.Obstacle {
 	obstacle := h.obstacle
 	if blocker := s.blockerAt(h.pos); blocker != nil {
 		obstacle.Reader, obstacle.Place = blocker.Address, blocker.String()

@@ -1,64 +1,111 @@
 package rehearse
 
 import (
-	"bytes"
 	"context"
 	"slices"
+
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/steadyplan/steadyplan/internal/guard"
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/plugin/relay"
+	"github.com/steadyplan/steadyplan/internal/report"
+	"github.com/steadyplan/steadyplan/internal/tf/contract"
+	"github.com/steadyplan/steadyplan/internal/tf/values"
 )
 
-// This file answers one plan call in a round after the first: with the guard's edits, or with a shield.
+// This file answers one plan call: with the guard's edits, or with a shield.
+
+// turn is one plan call in one run.
+type turn struct {
+	call   *planCall
+	answer guard.Answer
+	// isReader says that the call is another than it would be without our widenings.
+	isReader bool
+	// plain is a reader's call as it would be without them, or nil if that is in doubt.
+	plain *planCall
+	// avoided is set if the call got the answer to plain, and says what its own would have led to.
+	avoided report.Avoided
+	// refused says that the answer has gained an error, as the user's settings ask.
+	refused bool
+}
+
+func (t *turn) isShielded() bool { return t.avoided != "" }
 
 // takeTurn decides what the engine gets for a plan call.
-func (r *Rehearsal) takeTurn(ctx context.Context, call *planCall) *turn {
-	t := &turn{call: call, earlier: call}
-	if !call.inBaseline {
-		t.earlier = earlierCall(call)
+func (a *answerer) takeTurn(ctx context.Context, call *planCall) (*turn, error) {
+	t := &turn{call: call, answer: call.decide(ctx, a.Rehearsal, a.judgeOf(call))}
+	// Without a side plan to go by, the real run has no widening that could call for a shield.
+	if !a.informed || a.baseline.hasAsked(call.question) || a.isReal && a.failure != nil {
+		return t, nil
 	}
-	t.answer = call.decide(ctx, r.guard, r.judgeOf(call))
-	if call.inBaseline || t.earlier == nil {
-		return t
+	plain, canShield, err := a.withoutWidenings(ctx, call)
+	if err != nil {
+		return nil, err
 	}
-	avoided := r.reasonToShield(t)
+	t.isReader, t.plain = plain != call, plain
+	if plain != nil {
+		plain.examine(ctx, a.Rehearsal)
+	}
+	if !t.isReader || !canShield {
+		return t, nil
+	}
+	avoided := a.reasonToShield(t)
 	if avoided == "" {
-		return t
+		return t, nil
 	}
-	shield := t.earlier.decide(ctx, r.guard, r.judgeOf(t.earlier))
-	if r.engineAccepts(call, shield.Response) {
+	shield := plain.decide(ctx, a.Rehearsal, a.judgeOf(plain))
+	if a.engineAccepts(call, shield.Response) {
+		// The real run has to come to the same answer of its own, to come to the same shield.
+		shield.Allowed = slices.Concat(shield.Allowed, t.answer.Allowed)
 		t.answer, t.avoided = shield, avoided
 	}
-	return t
+	return t, nil
 }
 
-// earlierCall returns the baseline's call about the same existing object, or nil if that is in doubt.
-func earlierCall(call *planCall) *planCall {
-	if isCreate(call.request) {
-		return nil
+// withoutWidenings returns a call as it would be if our unknowns had their baseline values, or nil. It also
+// reports whether the answer to that call may stand in for the call's own.
+func (a *answerer) withoutWidenings(ctx context.Context, call *planCall) (plain *planCall, canShield bool, err error) {
+	earlier := a.baseline.earlier(call)
+	if earlier == nil || !a.timed() {
+		return earlier, earlier != nil && !call.isCreate(), nil
 	}
-	calls := call.provider.callsAbout(objectOf(call.request))
-	if len(calls) > 1 {
-		calls = keep(calls, func(earlier *planCall) bool { return knowsLess(call, earlier) })
+	// The baseline's answer has the baseline's time in it, so the provider is asked with this run's.
+	block := call.block()
+	decoded, ok := decodeAll(block,
+		call.request.Prior(), call.request.Config(), earlier.request.Config(), earlier.response.Planned())
+	if !ok {
+		return nil, false, nil
 	}
-	differs := func(twin *planCall) bool { return !bytes.Equal(twin.response, calls[0].response) }
-	if len(calls) == 0 || slices.ContainsFunc(calls, differs) {
-		return nil
+	prior, config, earlierConfig, earlierPlan := decoded[0], decoded[1], decoded[2], decoded[3]
+	filled, paths := values.FillUnknowns(config, earlierConfig)
+	if len(paths) == 0 {
+		return call, false, nil
 	}
-	return calls[0]
+	request, err := withConfig(call, prior, filled)
+	if err != nil {
+		return nil, false, err
+	}
+	to := call.question.to
+	asked, err := a.ask(ctx, to, relay.Call{Method: provider.Plan, Request: request}, to.conn.Forward)
+	if err != nil {
+		return nil, false, err
+	}
+	// A value that the baseline changes may hold its time as well.
+	changes := func(path cty.Path) bool {
+		before, _ := values.At(prior, path)
+		after, exists := values.At(earlierPlan, path)
+		return !exists || !after.RawEquals(before)
+	}
+	return asked.plan, !call.isCreate() && !slices.ContainsFunc(paths, changes), nil
 }
 
-// decide returns the guard's answer under a judge. The repairs are asked once, however many rounds there are.
-func (c *planCall) decide(ctx context.Context, g *guard.Guard, judge guard.Judge) guard.Answer {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.examination == nil && c.inBaseline {
-		return c.firstAnswer
+func withConfig(call *planCall, prior, config cty.Value) (provider.PlanRequest, error) {
+	block := call.block()
+	encodedConfig, err := provider.Encode(config, block.Type())
+	if err != nil {
+		return nil, err
 	}
-	if c.examination == nil {
-		call := relay.Call{Conn: c.provider.conn, Method: provider.Plan, Request: c.request}
-		c.examination = g.Examine(ctx, call, c.response)
-	}
-	return c.examination.Decide(judge)
+	proposed, err := provider.Encode(contract.ProposedNew(block, prior, config), block.Type())
+	return call.request.WithConfig(proposed, encodedConfig), err
 }

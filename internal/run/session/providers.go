@@ -19,10 +19,10 @@ import (
 
 func (s *Session) startRelays() error {
 	var unreadable error
-	s.guardOptions, unreadable = guard.Setup(s.Rules, config.Options{
+	s.GuardOptions, unreadable = guard.Setup(s.Rules, config.Options{
 		Dir: s.Workdir.Dir, DataDir: s.Workdir.DataDir, Tofu: s.Engine.Tofu, Tests: s.Line.Command == "test",
 	})
-	s.Graph = s.guardOptions.Graph
+	s.Graph = s.GuardOptions.Graph
 	uses := s.providerUses()
 	packages := s.choosePackages(uses, unreadable)
 
@@ -45,7 +45,7 @@ func (s *Session) startRelays() error {
 				},
 				Cache:          checks[i].cache,
 				Configurations: mostConfigurations(uses[p.Source]),
-				Hook:           finishingInFlight(s.Worker, s.hook),
+				Hook:           finishingInFlight(s.Worker, s.route),
 			})
 			if err != nil {
 				return fmt.Errorf("provider %s: %w\nCheck that %s runs on this system, or run init to install it again",
@@ -64,6 +64,8 @@ func (s *Session) startRelays() error {
 	return err
 }
 
+func (s *Session) warn(text string) { s.Warnings = append(s.Warnings, text) }
+
 // mostConfigurations is zero where there is no telling.
 func mostConfigurations(use config.ProviderUse) int {
 	if use.Unbounded {
@@ -77,13 +79,13 @@ func mostConfigurations(use config.ProviderUse) int {
 func (s *Session) choosePackages(uses map[string]config.ProviderUse, unreadable error) []engine.Package {
 	installed, err := s.Engine.Packages(s.Workdir, s.Env)
 	if err != nil {
-		s.WarnFirst(fmt.Sprintf("this run is not guarded: %v", err))
+		s.warn(fmt.Sprintf("this run is not guarded: %v", err))
 		return nil
 	}
 	// A saved plan brings its own configuration, and its own lock to compare.
 	saved := s.Line.SavedPlan() != ""
 	if unreadable != nil && !saved && len(installed) > 0 {
-		s.WarnFirst(fmt.Sprintf("this run is not guarded, because steadyplan cannot read the configuration: %v",
+		s.warn(fmt.Sprintf("this run is not guarded, because steadyplan cannot read the configuration: %v",
 			unreadable))
 		return nil
 	}
@@ -92,7 +94,7 @@ func (s *Session) choosePackages(uses map[string]config.ProviderUse, unreadable 
 		use, used := uses[p.Source]
 		switch {
 		case used && !saved && !p.Satisfies(use.Constraints):
-			s.WarnFirst(fmt.Sprintf("provider %s is not guarded: its version %s does not seem to meet the "+
+			s.warn(fmt.Sprintf("provider %s is not guarded: its version %s does not seem to meet the "+
 				"configuration's constraints", p.Source, p.Version))
 		case used, saved && !p.Overridden:
 			chosen = append(chosen, p)
@@ -134,7 +136,7 @@ func (s *Session) providerUses() map[string]config.ProviderUse {
 func (s *Session) checkRules() {
 	for _, r := range s.relays {
 		for _, problem := range CheckRules(s.Rules, r) {
-			s.WarnFirst(problem.String())
+			s.warn(problem.String())
 		}
 	}
 }

@@ -1,50 +1,57 @@
 package session
 
 import (
-	"cmp"
 	"fmt"
 	"os"
-	"sync"
 
+	"github.com/steadyplan/steadyplan/internal/run/memfile"
 	"github.com/steadyplan/steadyplan/internal/tf/plan"
 	"github.com/steadyplan/steadyplan/internal/tf/state"
 )
 
-// SavedPlan is a plan file.
-type SavedPlan struct {
-	// File is the name to give the engine.
-	File string
-	// Read reads the file, once.
-	Read func() (*plan.Plan, error)
+// ReadPlanFile reads a plan file of the user's. It returns neither a plan nor an error if there is no such
+// file, which is for the engine to say. It leaves a pipe alone.
+func (s *Session) ReadPlanFile(name string) (*plan.Plan, error) {
+	path := s.Workdir.Resolve(name)
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, nil
+	}
+	if !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is no regular file", name)
+	}
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return s.ReadPlan(content)
 }
 
-// Saved returns the plan in a file, which is not read until it is needed.
-func (s *Session) Saved(file string) *SavedPlan {
-	return &SavedPlan{File: file, Read: sync.OnceValues(func() (*plan.Plan, error) { return s.readPlan(file) })}
-}
-
-// readPlan asks the engine only for what it cannot read itself, since that costs a start of the engine.
-func (s *Session) readPlan(file string) (*plan.Plan, error) {
-	if p, err := plan.ReadFile(s.Workdir.Resolve(file)); err == nil {
+// ReadPlan asks the engine only for what it cannot read itself, since that costs a start of the engine.
+func (s *Session) ReadPlan(content []byte) (*plan.Plan, error) {
+	if p, err := plan.Parse(content); err == nil {
 		return p, nil
 	}
-	shown, err := s.query([]string{"show", "-json"}, file)
+	stored, err := memfile.Store(s.dir, content)
+	if err != nil {
+		return nil, err
+	}
+	defer stored.Close()
+	shown, err := s.query(s.queryLine("show", stored.Path).With("json", "true"))
 	if err != nil {
 		return nil, fmt.Errorf("reading the plan: %w", err)
 	}
 	return plan.ParseShown(shown)
 }
 
-// readState reads the state as the command has left it.
-func (s *Session) readState() (*state.State, error) {
-	written, _ := s.Line.Value("state-out")
-	read, _ := s.Line.Value("state")
+// ReadState reads the state as the command has left it.
+func (s *Session) ReadState() (*state.State, error) {
 	var text []byte
 	var err error
-	if file := cmp.Or(written, read); file != "" {
+	if file, _ := s.Line.Afterwards().Value("state"); file != "" {
 		text, err = os.ReadFile(s.Workdir.Resolve(file))
 	} else {
-		text, err = s.query([]string{"state", "pull"})
+		text, err = s.query(s.queryLine("state pull"))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("reading the state: %w", err)

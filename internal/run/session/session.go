@@ -1,26 +1,20 @@
-// Package session sets up the relays around an engine in one working directory, runs the engine's plans
-// and applies behind them, and works out afterwards what there is to report.
+// Package session sets up the relays around an engine in one working directory, and runs the engine
+// behind them: on the user's own input and outputs (engine.go), or on the side (aside.go).
 //
-// Packages run and finish call it, and decide which steps a command takes. It edits no plan itself:
-// that is the guard's business.
+// Package run calls it, and decides which runs a command takes. It edits no plan, draws no conclusion
+// from a run, and prints nothing of its own but a provider's crash.
 package session
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
-	"sync/atomic"
+	"sync"
+	"time"
 
-	"github.com/steadyplan/steadyplan/internal/diagnose/learn"
 	"github.com/steadyplan/steadyplan/internal/guard"
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
 	"github.com/steadyplan/steadyplan/internal/plugin/relay"
-	"github.com/steadyplan/steadyplan/internal/report"
-	"github.com/steadyplan/steadyplan/internal/run/launcher"
-	"github.com/steadyplan/steadyplan/internal/run/prompt"
 	"github.com/steadyplan/steadyplan/internal/run/supervise"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
 	"github.com/steadyplan/steadyplan/internal/tf/graph"
@@ -31,51 +25,55 @@ type Setup struct {
 	Worker  *supervise.Worker
 	Engine  engine.Engine
 	Workdir engine.Workdir
-	// Env is the user's environment.
+	// Env is the user's environment, and Line the user's command without our own flags.
 	Env   engine.Env
 	Line  engine.CommandLine
 	Rules *rules.Config
-	// Finishing says that -finish is on, so that no advice recommends it.
-	Finishing bool
 }
 
-// Session is a set of relays that any number of engine runs can use in turn.
+// Session is a set of relays that any number of engine runs can use.
 type Session struct {
 	Setup
-	// Graph is nil if the configuration could not be read.
-	Graph *graph.Graph
+	// Graph is nil if the configuration could not be read. Only a saved plan is guarded then.
+	Graph        *graph.Graph
+	GuardOptions guard.Options
+	// Workspace is the one that was selected when the session opened.
+	Workspace string
+	// Warnings tell what is left unguarded. The user should have them before the engine runs.
+	Warnings []string
 
-	// dir is private to the user. It holds the sockets, and the plans and variables that pass between runs.
-	dir          string
-	planFiles    int
-	engineEnv    engine.Env
-	relays       []*relay.Relay
-	guardOptions guard.Options
-	// activeHook is that of the run under way.
-	activeHook atomic.Pointer[relay.Hook]
+	opened time.Time
+	// dir is private to the user. It holds the sockets, and the pipes of package memfile.
+	dir         string
+	relays      []*relay.Relay
+	real, aside *sockets
+	listenAside func() error
 	// verified waits for the checks that were still under way when Open returned.
 	verified func() error
 
-	// warned holds the warnings that were given before the engine ran.
-	warned []string
-	// withheld holds the repairs that the latest plan withheld.
-	withheld     []report.Withheld
-	observations []learn.Observation
+	// namedFiles are those that flags name, and inputs is what they and their kin held at first.
+	namedFiles []string
+	inputs     inputs
+	// unrepeatable is why no other run can have the first one's inputs.
+	unrepeatable error
 }
 
-// Open verifies the providers and starts their relays. A check may
-// still be under way when it returns. A provider that the engine is going to
-// complain about is left to it. The caller must Close.
+// Open verifies the providers and starts their relays. A check may still be under way when it returns.
+// A provider that the engine is going to complain about is left to it. The caller must Close.
 func Open(setup Setup) (*Session, error) {
 	dir, err := relay.NewSocketDir()
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{Setup: setup, dir: dir}
+	s := &Session{
+		Setup: setup, Workspace: setup.Workdir.Workspace(setup.Env), opened: time.Now(),
+		dir: dir, real: &sockets{dir: dir}, aside: &sockets{dir: filepath.Join(dir, "aside")},
+	}
+	s.listenAside = sync.OnceValue(func() error { return s.aside.listen(s.relays, s.Env) })
 	s.Worker.RemoveIfKilled(dir)
 	err = s.startRelays()
-	if err == nil {
-		err = s.listen()
+	if err == nil && s.Guards() {
+		err = s.real.listen(s.relays, s.Env)
 	}
 	if err != nil {
 		s.Close()
@@ -84,50 +82,17 @@ func Open(setup Setup) (*Session, error) {
 	return s, nil
 }
 
-func (s *Session) listen() error {
-	s.engineEnv = s.Env
-	if len(s.relays) == 0 {
-		return nil
-	}
-	reattach, err := relay.Listen(s.dir, s.relays, s.Env.Get(engine.ReattachVariable))
-	s.engineEnv = launcher.Reattached(s.Env, reattach, filepath.Join(s.dir, "bin"))
-	return err
-}
-
-// hook hands a call to the hook of the run under way.
-func (s *Session) hook(ctx context.Context, call relay.Call, next relay.Handler) ([]byte, error) {
-	if hook := s.activeHook.Load(); hook != nil {
-		return (*hook)(ctx, call, next)
-	}
-	return next(ctx, call)
-}
-
 // Guards reports whether any provider is behind a relay.
 func (s *Session) Guards() bool { return len(s.relays) > 0 }
 
-// HasRoomForPlans is false if every temporary directory is full.
-func (s *Session) HasRoomForPlans() bool { return relay.HasRoom(s.dir) }
+// Dir is a directory that only the user can enter, and that goes with the session.
+func (s *Session) Dir() string { return s.dir }
 
-// WarnFirst gives a warning at once, because the user should have it before the engine runs.
-func (s *Session) WarnFirst(text string) {
-	s.warned = append(s.warned, text)
-	_ = report.Report{Warnings: []string{text}}.WriteOutcome(os.Stderr) // there is nowhere else to say it
-}
-
-// Warned returns the warnings that WarnFirst has given.
-func (s *Session) Warned() []string { return s.warned }
-
-// Prompt returns the means to ask the user in the engine's place.
-func (s *Session) Prompt() prompt.Prompt {
-	return prompt.Prompt{
-		Ended: s.Worker.Context(), Engine: s.Engine, Line: s.Line, Env: s.Env, Workspace: s.workspace(),
+// Rest lets go of the processes that served the engines so far, all of which have ended.
+func (s *Session) Rest() {
+	for _, r := range s.relays {
+		r.Rest()
 	}
-}
-
-func (s *Session) workspace() string {
-	// The engine keeps the selected workspace in this file, unless that is the default one.
-	selected, _ := os.ReadFile(filepath.Join(s.Workdir.DataDir, "environment"))
-	return cmp.Or(s.Env.Get("TF_WORKSPACE"), strings.TrimSpace(string(selected)), "default")
 }
 
 // Close ends the providers, and shows the stack trace of any that crashed, as
@@ -148,12 +113,4 @@ func (s *Session) Close() {
 		fmt.Fprint(os.Stderr, <-crashes)
 	}
 	os.RemoveAll(s.dir)
-}
-
-// RemoteBackend returns "remote" or "cloud" if the backend may plan on another machine, and else "".
-func (s *Session) RemoteBackend() string {
-	if s.Env.Get("TF_FORCE_LOCAL_BACKEND") != "" {
-		return ""
-	}
-	return s.Workdir.RemoteBackend()
 }

@@ -9,17 +9,10 @@ import (
 	"syscall"
 )
 
-// Output says where one of the engine's two outputs goes.
-type Output struct {
-	// Show takes the place of the user's output, and may hold text back from it. Nil shows everything.
-	Show io.Writer
-	// Copy gets everything.
-	Copy io.Writer
-}
-
-// Run runs cmd on the user's own input and outputs. If the user's two outputs are one file, the
-// engine's are too, which keeps their order; all then goes to stdout.
-func (w *Worker) Run(cmd *exec.Cmd, stdout, stderr Output) (Status, error) {
+// Run runs cmd on the user's own input. stdout and stderr get what it prints, and must pass that on to
+// the user's outputs. If those are one file, the engine's are too, which keeps their order; all then
+// goes to stdout.
+func (w *Worker) Run(cmd *exec.Cmd, stdout, stderr io.Writer) (Status, error) {
 	out, err := w.newTap(os.Stdout, stdout)
 	if err != nil {
 		return failed, err
@@ -33,6 +26,7 @@ func (w *Worker) Run(cmd *exec.Cmd, stdout, stderr Output) (Status, error) {
 		}
 		ourEnds = append(ourEnds, errs.ourEnd)
 	}
+	w.stdout.Store(out)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, out.engineEnd, errs.engineEnd
 	status, err := w.runEngine(cmd, ourEnds...)
 	out.close()
@@ -44,7 +38,17 @@ func (w *Worker) Run(cmd *exec.Cmd, stdout, stderr Output) (Status, error) {
 	return status, err
 }
 
-// Write writes to one of the user's outputs what an engine printed earlier. If the reader has gone,
+// CatchUp returns once all that the engine has printed so far has been written to Run's stdout.
+func (w *Worker) CatchUp() { w.stdout.Load().catchUp() }
+
+// Interrupt stops the engine as Ctrl-C does, unless something has already.
+func (w *Worker) Interrupt() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.interruptOnce(syscall.SIGINT)
+}
+
+// Write writes to one of the user's outputs in an engine's place. If the reader has gone,
 // the run ends as the engine's would have.
 func (w *Worker) Write(user *os.File, text []byte) {
 	if _, err := user.Write(text); errors.Is(err, syscall.EPIPE) {

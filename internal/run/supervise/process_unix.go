@@ -4,6 +4,7 @@ package supervise
 
 import (
 	"os"
+	"os/exec"
 	"os/signal"
 	"syscall"
 	"time"
@@ -49,3 +50,9 @@ func raise(sig syscall.Signal) {
 func Become(path string, args, env []string) (Status, error) {
 	return failed, syscall.Exec(path, append([]string{path}, args...), env)
 }
+
+// detach gives a command a session of its own.
+func detach(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
+
+// killDetached also ends what the process has started. Its group has its id, and so is never the user's.
+func killDetached(p *os.Process) { _ = syscall.Kill(-p.Pid, syscall.SIGKILL) }

@@ -56,3 +56,10 @@ func (*keeperLink) passToProviders(syscall.Signal)     {}
 func catchMarker(chan<- os.Signal) {}
 func sendMarker() bool             { return false }
 func raise(syscall.Signal)         {}
+
+// detach keeps the console's Ctrl-C from a command.
+func detach(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
+}
+
+func killDetached(p *os.Process) { _ = p.Kill() }

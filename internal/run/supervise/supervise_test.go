@@ -54,7 +54,7 @@ func playWorker() {
 	}
 	cmd.Env = append(os.Environ(), roleVariable+"=engine")
 	var stdout, stderr strings.Builder
-	status, _ := w.Run(cmd, Output{Copy: &stdout}, Output{Copy: &stderr})
+	status, _ := w.Run(cmd, io.MultiWriter(&stdout, os.Stdout), io.MultiWriter(&stderr, os.Stderr))
 	note := fmt.Appendf(nil, "%q %q cancelled=%v", &stdout, &stderr, w.Context().Err() != nil)
 	_ = os.WriteFile("copied", note, 0o600)
 	_ = os.Remove("private")
@@ -343,7 +343,7 @@ func TestNoEngineStartsAfterASignal(t *testing.T) {
 	must(t, syscall.Kill(os.Getpid(), syscall.SIGTERM))
 	<-w.Context().Done()
 	cmd := exec.Command("/bin/sh", "-c", "exit 0")
-	_, err := w.Wait(cmd)
+	_, err := w.Run(cmd, io.Discard, io.Discard)
 	if !errors.Is(err, ErrInterrupted) || cmd.Process != nil || w.Interrupted() != killedBy(syscall.SIGTERM) {
 		t.Errorf("got %v, %+v", err, w.Interrupted())
 	}

@@ -1,6 +1,7 @@
 package supervise
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"os"
@@ -21,23 +22,21 @@ type tap struct {
 	// broken says that the user's reader has gone.
 	broken atomic.Bool
 
-	mu     sync.Mutex
-	copyTo io.Writer
+	// catchingUp lets one caller at a time wait for a marker, and markerSent says that one is on its way.
+	catchingUp sync.Mutex
+	markerSent atomic.Bool
+	markerSeen chan struct{}
 }
 
 // newTap starts to pass on whatever is written to the tap's engineEnd.
-func (w *Worker) newTap(user *os.File, output Output) (*tap, error) {
-	t := &tap{drained: make(chan struct{}), stopResizing: func() {}, copyTo: output.Copy}
+func (w *Worker) newTap(user *os.File, show io.Writer) (*tap, error) {
+	t := &tap{drained: make(chan struct{}), stopResizing: func() {}, markerSeen: make(chan struct{}, 1)}
 	if !t.openTerminal(user) {
 		var err error
 		t.ourEnd, t.engineEnd, err = os.Pipe()
 		if err != nil {
 			return nil, err
 		}
-	}
-	show := output.Show
-	if show == nil {
-		show = user
 	}
 	go func() {
 		if w.held != nil && !w.held() {
@@ -53,6 +52,11 @@ func (w *Worker) newTap(user *os.File, output Output) (*tap, error) {
 func (t *tap) drain(show io.Writer, closed func()) {
 	defer close(t.drained)
 	defer t.stopResizing()
+	pass := func(text []byte) {
+		if _, err := show.Write(text); errors.Is(err, syscall.EPIPE) && !t.broken.Swap(true) {
+			closed()
+		}
+	}
 	buffer := make([]byte, 64<<10)
 	for {
 		t.reads.Add(1)
@@ -61,14 +65,30 @@ func (t *tap) drain(show io.Writer, closed func()) {
 		if err != nil {
 			return
 		}
-		_, err = show.Write(buffer[:n])
-		if errors.Is(err, syscall.EPIPE) && !t.broken.Load() {
-			t.broken.Store(true)
-			closed()
+		text := buffer[:n]
+		if before, after, found := bytes.Cut(text, outputMarker); found && t.markerSent.Swap(false) {
+			pass(before)
+			t.markerSeen <- struct{}{}
+			text = after
 		}
-		t.mu.Lock()
-		_, _ = t.copyTo.Write(buffer[:n])
-		t.mu.Unlock()
+		pass(text)
+	}
+}
+
+// outputMarker is one byte, so that no read divides it, and one that an engine does not print.
+var outputMarker = []byte{0}
+
+// catchUp sends a marker after what the engine has written, and waits for it to come out.
+func (t *tap) catchUp() {
+	t.catchingUp.Lock()
+	defer t.catchingUp.Unlock()
+	t.markerSent.Store(true)
+	if _, err := t.engineEnd.Write(outputMarker); err != nil {
+		return // the engine has ended
+	}
+	select {
+	case <-t.markerSeen:
+	case <-t.drained:
 	}
 }
 
@@ -99,7 +119,4 @@ func (t *tap) close() {
 		}
 	}
 	t.stopResizing()
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.copyTo = io.Discard
 }

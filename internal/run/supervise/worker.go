@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/steadyplan/steadyplan/internal/settings"
@@ -24,6 +25,8 @@ type Worker struct {
 	keeper *keeperLink
 	// held is set by HoldOutput. It waits to know whether output may be shown.
 	held func() bool
+	// stdout is the standard output of the engine that is running, or that ran last.
+	stdout atomic.Pointer[tap]
 
 	mu sync.Mutex
 	// engine is nil between runs.
@@ -89,10 +92,6 @@ func (w *Worker) ProviderGroup() int { return w.keeper.providerGroup() }
 
 // ErrInterrupted means that the engine was not started, because of a signal.
 var ErrInterrupted = errors.New("interrupted")
-
-// Wait runs cmd to its end. If this process is killed, cmd dies at its next
-// output, so it is for a command that takes no lock. One engine runs at a time.
-func (w *Worker) Wait(cmd *exec.Cmd) (Status, error) { return w.runEngine(cmd) }
 
 // runEngine runs cmd, of whose stdout and stderr outputs are our ends.
 func (w *Worker) runEngine(cmd *exec.Cmd, outputs ...*os.File) (Status, error) {

@@ -3,7 +3,7 @@ package config_test
 import (
 	"errors"
 	"io/fs"
-	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -168,25 +168,38 @@ func TestVariables(t *testing.T) {
 		-- more.tf.json --;{"variable": {"d": {"type": "list(string)"}}}
 		-- override.tf --; variable "a" {; ephemeral = true; default = 1; }`)
 	same(t, "variables", loaded.Variables(), []config.InputVariable{
-		{Name: "a", Ephemeral: true, HasDefault: true, TakesExpression: true},
 		{Name: "b", Ephemeral: true},
-		{Name: "c", HasDefault: true},
-		{Name: "d", TakesExpression: true},
+		{Name: "a", Ephemeral: true},
+		{Name: "c"},
+		{Name: "d"},
 	})
-	same(t, "ephemeral", loaded.EphemeralVariables(), []string{"a", "b"})
 }
 
-func TestAssignedInFiles(t *testing.T) {
+func TestAnEditShows(t *testing.T) {
 	t.Parallel()
-	loaded := load(t, config.Options{}, `-- terraform.tfvars --; a = 1
-		-- terraform.tfvars.json --;{"b": 1}
-		-- x.auto.tfvars --; c = 1
-		-- x.auto.tfvars.json --;{"d": 1}
-		-- env/named.tfvars --; e = 1
-		-- unnamed.tfvars --; f = 1
-		-- broken.json --;{`)
-	assigned := loaded.AssignedInFiles([]string{"env/named.tfvars", "missing.tfvars", "broken.json"})
-	same(t, "assigned", slices.Sorted(maps.Keys(assigned)), []string{"a", "b", "c", "d", "e"})
+	for name, c := range map[string]struct {
+		file, content string
+		unchanged     bool
+	}{
+		"the same again":   {"m/main.tf", "locals {}\n", true},
+		"another kind":     {"notes.txt", "x", true},
+		"a new file":       {"draft.tf", "", false},
+		"a module's file":  {"m/main.tf", "locals { a = plantimestamp() }\n", false},
+		"a file that goes": {"m/main.tf", "gone", false},
+	} {
+		dir := layout.Write(t, "module \"m\" { source = \"./m\" }\n-- m/main.tf --\nlocals {}\n")
+		loaded, err := config.Load(config.Options{Dir: dir})
+		if err == nil && c.content == "gone" {
+			err = os.Remove(filepath.Join(dir, c.file))
+		} else if err == nil {
+			err = os.WriteFile(filepath.Join(dir, c.file), []byte(c.content), 0o600)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		same(t, name, loaded.Unchanged(), c.unchanged)
+		same(t, name+": mentions", loaded.Mentions("plantimestamp"), name == "a module's file")
+	}
 }
 
 func TestErrorsNameThePlaceAndQuoteNothing(t *testing.T) {

@@ -29,8 +29,6 @@ const (
 	Action
 	TestRun // a run block of a test file
 	Check
-	// Provisioner declares nothing. It is the kind of a reader that is a provisioner or a connection block.
-	Provisioner
 )
 
 // IsResource is true of managed, data and ephemeral resources.
@@ -88,9 +86,8 @@ type Declaration struct {
 	// provisioners holds the types of a resource's provisioners.
 	provisioners []string
 	// These describe a variable.
-	sensitive, typed bool
-	description      string
-	dependsOn        []syntax.Expression
+	sensitive bool
+	dependsOn []syntax.Expression
 	// ordering holds the expressions that only make the declaration wait, such as the messages of conditions.
 	ordering []syntax.Expression
 	// ignored holds the entries of ignore_changes.

@@ -80,12 +80,8 @@ func decodeVariable(block *hclsyntax.Block) *Declaration {
 	d.Nullable = nullable == nil || syntax.MayBeTrue(nullable)
 	d.Ephemeral = syntax.MayBeTrue(syntax.Argument(block.Body, "ephemeral"))
 	d.sensitive = syntax.MayBeTrue(syntax.Argument(block.Body, "sensitive"))
-	if expr := syntax.Argument(block.Body, "description"); expr != nil {
-		d.description, _ = syntax.LiteralString(expr) // the engine allows nothing else
-	}
 	d.Constraint = cty.DynamicPseudoType
 	if expr := syntax.Argument(block.Body, "type"); expr != nil {
-		d.typed = true
 		constraint, defaults, diags := typeexpr.TypeConstraintWithDefaults(syntax.Unwrap(expr))
 		if !diags.HasErrors() {
 			d.Constraint, d.Defaults = constraint, defaults

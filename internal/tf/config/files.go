@@ -1,6 +1,7 @@
 package config
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
@@ -24,6 +25,8 @@ type fileReader struct {
 	tofu bool
 	// slots limits how many files are open, or being parsed, at once.
 	slots chan struct{}
+	// digests holds a digest of each file that has been parsed, by its name.
+	digests sync.Map
 }
 
 func newFileReader(root string, tofu bool) *fileReader {
@@ -141,6 +144,7 @@ func (r *fileReader) parse(name string) (hclsyntax.Blocks, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the configuration: %w", err)
 	}
+	r.digests.Store(name, sha256.Sum256(text))
 	parse := parseNative
 	if isJSON(name) {
 		parse = parseJSON

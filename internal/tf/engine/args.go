@@ -14,6 +14,9 @@ type Flag struct {
 	Name, Value string
 	// Words is the flag as it was typed: one word, or two with the value apart.
 	Words []string
+
+	// inherited marks a flag that comes from a variable. It may hold a secret, and so stays in one.
+	inherited bool
 }
 
 // CommandLine is an engine's command line, taken apart.
@@ -25,6 +28,12 @@ type CommandLine struct {
 	// engine puts them.
 	Flags      []Flag
 	Positional []string
+
+	// inherited is what the variables added when the line was read, and inheritedFor its command then.
+	inherited    []string
+	inheritedFor string
+	// inheritedPositional counts the words of Positional that come from the variables.
+	inheritedPositional int
 }
 
 // takesValue lists the flags whose value may be the next word.
@@ -41,18 +50,20 @@ func ParseCommandLine(args []string, getenv func(string) string) CommandLine {
 	if at < 0 {
 		return CommandLine{Global: args}
 	}
-	line := CommandLine{Global: args[:at:at], Command: args[at]}
-	words := args[at+1:]
-	for _, name := range line.ArgsVariables() {
-		extra, _ := shellwords.Parse(getenv(name)) // the engine reports unbalanced quotes
-		words = append(extra, words...)
+	line := CommandLine{Global: args[:at:at], Command: args[at], inheritedFor: args[at]}
+	for _, name := range line.argsVariables() {
+		extra, _ := shellwords.Parse(getenv(name)) // the engine refuses what cannot be split
+		line.inherited = append(extra, line.inherited...)
 	}
+	typed := args[at+1:]
+	words := slices.Concat(line.inherited, typed)
 	for len(words) > 0 && isFlag(words[0]) {
 		flag := parseFlag(words)
+		flag.inherited = len(words) > len(typed)
 		line.Flags = append(line.Flags, flag)
 		words = words[len(flag.Words):]
 	}
-	line.Positional = words
+	line.Positional, line.inheritedPositional = words, max(len(words)-len(typed), 0)
 	return line
 }
 
@@ -71,9 +82,10 @@ func parseFlag(words []string) Flag {
 	}
 }
 
-// ArgsVariables names the environment variables that add to this command line.
-func (l CommandLine) ArgsVariables() []string {
-	return []string{"TF_CLI_ARGS", "TF_CLI_ARGS_" + strings.ReplaceAll(l.Command, "-", "_")}
+// argsVariables names the environment variables that add to this command line: that of every
+// command, and then its own.
+func (l CommandLine) argsVariables() []string {
+	return []string{"TF_CLI_ARGS", "TF_CLI_ARGS_" + strings.NewReplacer("-", "_", " ", "_").Replace(l.Command)}
 }
 
 // Chdir returns the directory that -chdir names, or ".".
@@ -103,14 +115,7 @@ func (l CommandLine) Bool(name string) bool {
 	return on
 }
 
-// Without returns the command line less the named flags.
-func (l CommandLine) Without(names ...string) CommandLine {
-	l.Flags = slices.DeleteFunc(slices.Clone(l.Flags), func(f Flag) bool { return slices.Contains(names, f.Name) })
-	return l
-}
-
-// Args spells the command line out. It includes what ArgsVariables added, so
-// an engine that is run with it must not get those variables too.
+// Args lists every word of the line, also those that the variables add. To run it, use Spell.
 func (l CommandLine) Args() []string {
 	args := append(slices.Clone(l.Global), l.Command)
 	for _, flag := range l.Flags {

@@ -46,7 +46,29 @@ func TestVariablesAddArgumentsInTheEnginesOrder(t *testing.T) {
 		[]string{"-chdir=d", "apply", "-var", "a=b c", "-lock=false", "-no-color", "-lock=true", "p"})
 	same(t, "flags", []bool{l.Bool("lock"), l.Bool("finish"), l.Bool("destroy")}, []bool{true, true, false})
 	same(t, "a plan from a variable", parse("apply", "TF_CLI_ARGS_apply=p").SavedPlan(), "p")
-	same(t, "variables", parse("force-unlock").ArgsVariables(), []string{"TF_CLI_ARGS", "TF_CLI_ARGS_force_unlock"})
+	same(t, "variables", parse("force-unlock").argsVariables(), []string{"TF_CLI_ARGS", "TF_CLI_ARGS_force_unlock"})
+}
+
+func TestWhatCameFromAVariableStaysInOne(t *testing.T) {
+	env := Env{"TF_CLI_ARGS=-no-color", `TF_CLI_ARGS_apply=-var "v=it's C:\\new" -finish`, "TF_CLI_ARGS_plan=-destroy"}
+	typed := []string{"-chdir=d", "apply", "-target", "a.b"}
+	line := ParseCommandLine(typed, env.Get)
+
+	args, spelled := line.Spell(env)
+	same(t, "the arguments as typed", args, typed)
+	same(t, "the environment as it was", spelled, env)
+
+	plan := line.Without("finish").As("plan").With("lock", "false")
+	args, spelled = plan.Spell(env)
+	same(t, "the arguments of a plan", args, []string{"-chdir=d", "plan", "-target", "a.b", "-lock=false"})
+	same(t, "what the engine reads", ParseCommandLine(args, spelled.Get).Args(),
+		[]string{"-chdir=d", "plan", "-var", `v=it's C:\new`, "-no-color", "-target", "a.b", "-lock=false"})
+}
+
+func TestAVariableThatCannotBeSplitIsLeftForTheEngineToRefuse(t *testing.T) {
+	env := Env{"TF_CLI_ARGS_apply=-target=a.b -var v=it's"}
+	_, spelled := parse("apply -finish", env...).Without("finish").Spell(env)
+	same(t, "the environment", spelled, env)
 }
 
 func TestFlagIsNotMistakenForAValue(t *testing.T) {
@@ -68,6 +90,8 @@ func FuzzCommandLine(f *testing.F) {
 		}
 		l := ParseCommandLine(slices.Clone(args), Env{"TF_CLI_ARGS=" + added}.Get)
 		if l.Plans(); l.Command != "" {
+			again, env := l.Spell(Env{"TF_CLI_ARGS=" + added})
+			same(t, "read again", ParseCommandLine(again, env.Get).Args(), l.Args())
 			spelled, at := l.Args(), len(l.Global)+1
 			same(t, "around the added words", slices.Concat(spelled[:at], spelled[len(spelled)-len(args)+at:]), args)
 		}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 )
 
 // Workdir is the directory of a root module. Both paths are absolute.
@@ -58,4 +59,29 @@ func (w Workdir) RemoteBackend() string {
 		return backend
 	}
 	return ""
+}
+
+// Workspace returns the workspace that an engine would use if it started now.
+func (w Workdir) Workspace(env Env) string {
+	// The engine keeps the selected workspace in this file, unless that is the default one.
+	selected, _ := os.ReadFile(filepath.Join(w.DataDir, "environment"))
+	return cmp.Or(env.Get("TF_WORKSPACE"), strings.TrimSpace(string(selected)), "default")
+}
+
+// AutomaticVarFiles lists the variable files that the engine reads without a -var-file.
+func (w Workdir) AutomaticVarFiles() []string {
+	var paths []string
+	entries, _ := os.ReadDir(w.Dir) // the engine reports a directory that it cannot read
+	for _, entry := range entries {
+		stem := strings.TrimSuffix(entry.Name(), ".json")
+		if stem == "terraform.tfvars" || strings.HasSuffix(stem, ".auto.tfvars") {
+			paths = append(paths, w.Resolve(entry.Name()))
+		}
+	}
+	return paths
+}
+
+// FilesOfInit lists the files in which init notes the backend and the modules.
+func (w Workdir) FilesOfInit() []string {
+	return []string{filepath.Join(w.DataDir, "terraform.tfstate"), filepath.Join(w.DataDir, "modules", "modules.json")}
 }

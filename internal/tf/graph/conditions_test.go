@@ -87,7 +87,6 @@ func TestConditionsActionsAndProvisioners(t *testing.T) {
 				lifecycle { prevent_destroy = true }; }
 				resource "o" "own" {; connection { host = self.cert }; }
 				provider "p" { x = r.x.id }`,
-			readers: "o.own provisioner, r.x provisioner",
 		},
 		{
 			name: "JSON",

@@ -39,7 +39,7 @@ func TestJSON(t *testing.T) {
 		t,
 		"readers",
 		readers(reached),
-		list("r.x b, r.x outer[0].e[*].f, r.x provisioner, ~data.d.x depends_on, ~r.y replace_triggered_by"),
+		list("r.x b, r.x outer[0].e[*].f, ~data.d.x depends_on, ~r.y replace_triggered_by"),
 	)
 	same(t, "blockers", blockers(reached), list("count r.z, prevent_destroy r.y, provider provider.p.b"))
 	same(t, "sources", sources(g, "r.x", "b[0].d"), list("o.one name"))

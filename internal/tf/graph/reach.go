@@ -37,9 +37,8 @@ type Reader struct {
 	// Address has no instance keys: module.m.local_file.x, data.t.n, output.o.
 	// Only the root module's outputs are readers.
 	Address string
-	// Kind is config.Provisioner for a resource's provisioner or connection block, which no plan depends on.
-	Kind config.Kind
-	Type string
+	Kind    config.Kind
+	Type    string
 	// Argument is where in the reader the value lands. It is replace_triggered_by
 	// for a resource that is replaced by that setting, and depends_on for a data
 	// source that is deferred without reading the value.

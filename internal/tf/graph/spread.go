@@ -111,8 +111,8 @@ func (s *spread) makeUnknown(at config.Site, instance *flow.Mask) {
 	for _, d := range at.In.Mentioning(at.Symbol) {
 		s.enqueue(at.In.Site(d))
 	}
-	// Its own conditions and provisioners read it as self, and the actions that it triggers as caller.
-	if len(at.Gates)+len(at.Provisioning) > 0 {
+	// Its own conditions read it as self, and the actions that it triggers as caller.
+	if len(at.Gates) > 0 {
 		s.enqueue(at)
 	}
 	for _, symbol := range at.Actions {
@@ -130,9 +130,6 @@ func (s *spread) evaluate(at config.Site) {
 		if gate.Unknowns(f) != nil {
 			s.addBlocker(at, at.Gates[i].Kind, gate.Pos())
 		}
-	}
-	for _, input := range unknownAmong(block.Provisioning, f) {
-		s.addReader(at, config.Provisioner, named("provisioner"), input.Pos())
 	}
 	switch at.Kind {
 	case config.Local:

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"archive/zip"
+	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -23,6 +24,8 @@ type File struct {
 	Targets, Excludes []string
 	// OnlyDestroysOrRefreshes marks a plan made with -destroy or -refresh-only.
 	OnlyDestroysOrRefreshes bool
+
+	archive *zip.Reader
 }
 
 // A plan file is a zip archive. These are its entries.
@@ -61,11 +64,15 @@ const (
 
 	changeAction    = 1
 	changeValues    = 2
+	changeSensitive = 3 // in the value before
 	changeImporting = 5
 
 	outputChange      = 2
 	importingID       = 1
 	invocationAddress = 1
+	pathSteps         = 1
+	stepAttribute     = 1
+	stepKey           = 2
 	valueMsgpack      = 1
 	entryKey          = 1
 	entryValue        = 2
@@ -82,18 +89,22 @@ var (
 
 var errFormat = errors.New("the plan file is in a format that is not known")
 
-// ReadFile reads a plan file. It fails on one that is encrypted, or that stands for a remote run.
-func ReadFile(name string) (*Plan, error) {
-	archive, err := zip.OpenReader(name)
+// Parse reads the content of a plan file. It fails on one that is encrypted, or that stands for a remote run.
+func Parse(content []byte) (*Plan, error) {
+	archive, err := zip.NewReader(bytes.NewReader(content), int64(len(content)))
 	if err != nil {
 		return nil, err
 	}
-	defer archive.Close()
 	message, err := fs.ReadFile(archive, planEntry)
 	if err != nil {
 		return nil, err
 	}
-	return decode(message)
+	p, err := decode(message)
+	if err != nil {
+		return nil, err
+	}
+	p.File.archive = archive
+	return p, nil
 }
 
 func decode(message protomsg.Message) (*Plan, error) {
@@ -145,6 +156,9 @@ func decodeChange(resource protomsg.Message) *Change {
 		Imports:  change.Has(changeImporting),
 		ImportID: change.Bytes(changeImporting).Text(importingID),
 	}
+	for _, path := range change.Repeated(changeSensitive) {
+		c.Sensitive = append(c.Sensitive, decodePath(path))
+	}
 	// The file holds only the values that the action needs: one or two.
 	sides := change.Repeated(changeValues)
 	if len(sides) == 0 {
@@ -157,6 +171,23 @@ func decodeChange(resource protomsg.Message) *Change {
 		c.After = untyped.FromMsgpack(sides[len(sides)-1].Bytes(valueMsgpack))
 	}
 	return c
+}
+
+// decodePath ends a path early at a step that it cannot read, so that it covers more and never less.
+func decodePath(encoded protomsg.Message) cty.Path {
+	var path cty.Path
+	for _, step := range encoded.Repeated(pathSteps) {
+		if step.Has(stepAttribute) {
+			path = path.GetAttr(step.Text(stepAttribute))
+			continue
+		}
+		key := untyped.FromMsgpack(step.Bytes(stepKey).Bytes(valueMsgpack)).Cty()
+		if key.Type() != cty.String && key.Type() != cty.Number {
+			break
+		}
+		path = path.Index(key)
+	}
+	return path
 }
 
 func actionOf(change protomsg.Message) Action {
@@ -206,13 +237,9 @@ type Snapshot struct {
 	Config map[string][sha256.Size]byte
 }
 
-// ReadSnapshot reads the snapshot in a plan file that ReadFile can read.
-func ReadSnapshot(name string) (*Snapshot, error) {
-	archive, err := zip.OpenReader(name)
-	if err != nil {
-		return nil, err
-	}
-	defer archive.Close()
+// Snapshot reads the snapshot in the file.
+func (f *File) Snapshot() (*Snapshot, error) {
+	archive := f.archive
 	text, err := fs.ReadFile(archive, stateEntry)
 	if err != nil {
 		return nil, err

@@ -2,13 +2,14 @@ package plan
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/steadyplan/steadyplan/internal/tf/untyped"
 )
 
-// Finder tells which resource a call to a provider was about, since no call carries an address.
-// It is not safe for concurrent use.
-type Finder struct {
+// finder indexes a plan by its values. Each index is made on first use: most types are never asked for.
+type finder struct {
+	mu      sync.Mutex
 	byType  map[string][]*Change
 	indexes map[indexKey]map[untyped.Fingerprint][]*Change
 }
@@ -19,24 +20,14 @@ type indexKey struct {
 	byAfter bool
 }
 
-// Finder returns a finder for the plan's current objects.
-func (p *Plan) Finder() *Finder {
-	f := &Finder{byType: map[string][]*Change{}, indexes: map[indexKey]map[untyped.Fingerprint][]*Change{}}
-	for _, change := range p.Changes {
-		if change.IsCurrent() {
-			f.byType[change.Address.Type] = append(f.byType[change.Address.Type], change)
-		}
-	}
-	return f
-}
-
 // Find returns the changes that a plan call with this prior value and this answer can belong to.
-// There are several only for twins, which are alike in every value.
-func (f *Finder) Find(resourceType string, prior, planned untyped.Value) []*Change {
+// No call carries an address. There are several only for twins, which are alike in every value. It is safe
+// for concurrent use.
+func (p *Plan) Find(resourceType string, prior, planned untyped.Value) []*Change {
 	if prior.IsNull() {
-		return f.index(indexKey{resourceType, true})[planned.Fingerprint()]
+		return p.index(indexKey{resourceType, true})[planned.Fingerprint()]
 	}
-	found := f.index(indexKey{resourceType, false})[prior.Fingerprint()]
+	found := p.index(indexKey{resourceType, false})[prior.Fingerprint()]
 	if len(found) < 2 {
 		return found
 	}
@@ -49,8 +40,18 @@ func (f *Finder) Find(resourceType string, prior, planned untyped.Value) []*Chan
 	return exact
 }
 
-// index is made on first use: most types are never asked for.
-func (f *Finder) index(key indexKey) map[untyped.Fingerprint][]*Change {
+func (p *Plan) index(key indexKey) map[untyped.Fingerprint][]*Change {
+	f := &p.finder
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.byType == nil {
+		f.byType, f.indexes = map[string][]*Change{}, map[indexKey]map[untyped.Fingerprint][]*Change{}
+		for _, change := range p.Changes {
+			if change.IsCurrent() {
+				f.byType[change.Address.Type] = append(f.byType[change.Address.Type], change)
+			}
+		}
+	}
 	if index, made := f.indexes[key]; made {
 		return index
 	}

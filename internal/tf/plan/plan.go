@@ -8,6 +8,8 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
 	"github.com/steadyplan/steadyplan/internal/tf/untyped"
 )
@@ -31,6 +33,8 @@ type Plan struct {
 	File *File
 	// ShownConfig is the engine's account of the configuration, in a plan that it showed.
 	ShownConfig json.RawMessage
+
+	finder finder
 }
 
 // Change is the plan for one object.
@@ -49,6 +53,8 @@ type Change struct {
 	ImportID string
 	// Before is null for a create, and After for a delete.
 	Before, After untyped.Value
+	// Sensitive lists the parts of Before that the engine has marked as sensitive.
+	Sensitive []cty.Path
 }
 
 // UpdatesOnlySensitivity reports whether the change is an update in which every value stays. The engine

@@ -27,14 +27,14 @@ func shown(t *testing.T, changes ...string) *Plan {
 }
 
 func TestFinderTiesACallToItsResource(t *testing.T) {
-	finder := shown(t,
+	p := shown(t,
 		`t.same "no-op" {"id":1} {"id":1}`,
 		`t.twin[0] "update" {"id":2} {"id":2,"v":"a"}`,
 		`t.twin[1] "update" {"id":2} {"id":2,"v":"b"}`,
 		`t.new "create" null {"id":1}`,
 		`t.replaced "delete","create" {"id":3} {"v":"c"}`,
 		`other.x "no-op" {"id":1} {"id":1}`,
-	).Finder()
+	)
 	for _, test := range []struct {
 		prior, planned string
 		want           []string
@@ -49,7 +49,7 @@ func TestFinderTiesACallToItsResource(t *testing.T) {
 	} {
 		var got []string
 		prior, planned := untyped.FromJSON([]byte(test.prior), nil), untyped.FromJSON([]byte(test.planned), nil)
-		for _, change := range finder.Find("t", prior, planned) {
+		for _, change := range p.Find("t", prior, planned) {
 			got = append(got, change.Address.String())
 		}
 		if !slices.Equal(got, test.want) {

@@ -8,8 +8,10 @@ import (
 	"time"
 
 	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/steadyplan/steadyplan/internal/tf/untyped"
+	"github.com/steadyplan/steadyplan/internal/tf/values"
 )
 
 // shownPlan is the part of "show -json" that a Plan needs. tfjson.Plan would also decode two copies of
@@ -70,6 +72,7 @@ func ParseShown(text []byte) (*Plan, error) {
 			Before:   untyped.FromJSON(asJSON(resource.Change.Before), nil),
 			After:    untyped.FromJSON(asJSON(resource.Change.After), asJSON(resource.Change.AfterUnknown)),
 		}
+		change.Sensitive = markedPaths(untyped.FromJSON(asJSON(resource.Change.BeforeSensitive), nil).Cty(), nil)
 		if importing := resource.Change.Importing; importing != nil {
 			change.Imports = true
 			change.ImportID = importing.ID
@@ -87,6 +90,18 @@ func ParseShown(text []byte) (*Plan, error) {
 		p.Invocations = append(p.Invocations, invocation.Address)
 	}
 	return p, nil
+}
+
+// markedPaths lists the places at which a value has true.
+func markedPaths(marks cty.Value, at cty.Path) []cty.Path {
+	if marks.RawEquals(cty.True) {
+		return []cty.Path{at}
+	}
+	var paths []cty.Path
+	for _, child := range values.Children(marks) {
+		paths = append(paths, markedPaths(child.Value, values.Extend(at, child.Step))...)
+	}
+	return paths
 }
 
 func shownAction(actions tfjson.Actions) Action {

@@ -1,0 +1,111 @@
+package rehearse
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/steadyplan/steadyplan/internal/guard"
+	"github.com/steadyplan/steadyplan/internal/tf/config"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
+)
+
+// This file says which widenings a run gets.
+
+// decision is the smallest thing that can be withheld: one widening of one instance or, without a path,
+// the change that a reader has only because it reads one. That is withheld by shielding the reader.
+type decision struct {
+	// subject is the instance, by the question that the baseline asked about it.
+	subject question
+	path    string
+}
+
+// withheld says which decisions are against the widening, and why. It changes only between side plans.
+type withheld map[decision]guard.Obstacle
+
+// decisionsOn returns one decision for each instance that a call may be about.
+func (r *Rehearsal) decisionsOn(call *planCall, path string) []decision {
+	counterparts := r.baseline.counterparts(call)
+	if len(counterparts) == 0 {
+		return []decision{{call.question, path}}
+	}
+	decisions := make([]decision, len(counterparts))
+	for i, counterpart := range counterparts {
+		decisions[i] = decision{counterpart.question, path}
+	}
+	return decisions
+}
+
+func (w withheld) obstacleTo(decisions []decision) guard.Obstacle {
+	for _, d := range decisions {
+		if obstacle := w[d]; obstacle.Exists() {
+			return obstacle
+		}
+	}
+	return guard.Obstacle{}
+}
+
+// needsRehearsal reports whether an edit may matter to anything but a root output. If not, the
+// reference graph has proved it harmless.
+func (r *Rehearsal) needsRehearsal(e guard.Edit) bool {
+	if e.Widening.NewChange || e.ShowsInput {
+		return true
+	}
+	reached := r.Graph.Reach(e.Widening)
+	isNoOutput := func(reader graph.Reader) bool { return reader.Kind != config.Output }
+	return len(reached.Blockers) > 0 || slices.ContainsFunc(reached.Readers, isNoOutput)
+}
+
+var notRehearsed = guard.Obstacle{Kind: guard.NotRehearsed}
+
+// sideJudge allows a side plan all that is not withheld.
+func (r *Rehearsal) sideJudge(call *planCall) guard.Judge {
+	return func(e guard.Edit) guard.Obstacle {
+		switch {
+		case !r.needsRehearsal(e):
+			return guard.Obstacle{}
+		case r.baseline == nil:
+			return notRehearsed
+		default:
+			return r.withheld.obstacleTo(r.decisionsOn(call, e.Widening.Path.String()))
+		}
+	}
+}
+
+// realJudge allows the real run only what a side plan has shown to be harmless.
+func (r *Rehearsal) realJudge(call *planCall) guard.Judge {
+	return func(e guard.Edit) guard.Obstacle {
+		switch {
+		case r.graphIsStale.Load():
+			return guard.Obstacle{Kind: guard.ChangedConfiguration}
+		case !r.needsRehearsal(e):
+			return guard.Obstacle{}
+		case !r.isDone():
+			return r.Guard.Cautiously(e)
+		// Where the baseline came this far, a widening might take away the error that it met next.
+		case errors.Is(r.failure, errBaselineFailed) && len(r.baseline.counterparts(call)) > 0:
+			return notRehearsed
+		case r.failure != nil:
+			return r.Guard.Cautiously(e)
+		}
+		decisions := r.decisionsOn(call, e.Widening.Path.String())
+		isUntried := func(d decision) bool { return !r.made[d] }
+		obstacle := r.withheld.obstacleTo(decisions)
+		if !obstacle.Exists() && slices.ContainsFunc(decisions, isUntried) {
+			return notRehearsed
+		}
+		return obstacle
+	}
+}
+
+// wideningsOf returns the decisions that a side plan took for the widening.
+func (r *Rehearsal) wideningsOf(side *sideRun) map[decision]bool {
+	made := map[decision]bool{}
+	for _, t := range side.allTurns() {
+		for _, path := range t.answer.Allowed {
+			for _, d := range r.decisionsOn(t.call, path.String()) {
+				made[d] = true
+			}
+		}
+	}
+	return made
+}
