@@ -18,7 +18,7 @@ type Entry struct {
 	// PID is the provider's process. Write fills it in.
 	PID int `json:"pid"`
 	// Call is configure, plan, create, read, update or delete; the scripted
-	// provider says apply for the three that write.
+	// provider says apply for the three that write. An ephemeral resource has open and close.
 	Call string `json:"call"`
 	// Type is the resource type, if the call is about one.
 	Type string `json:"type,omitempty"`

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
@@ -129,6 +130,14 @@ func describe(value tftypes.Value) string {
 	default:
 		return strings.TrimPrefix(value.String(), value.Type().String())
 	}
+}
+
+// admit lets a call go on once the test's watcher has seen it, if the provider's token is still valid then.
+func admit(ctx context.Context, call, token string) error {
+	if err := journal.Announce(ctx, call); err != nil {
+		return err
+	}
+	return checkToken(token)
 }
 
 // noteRead journals what would be a request to the provider's API in a plan.

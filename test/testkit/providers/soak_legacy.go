@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"os"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5/tf5server"
@@ -10,13 +11,22 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 )
 
+// labelRequired names a variable that makes label a required argument, which the engine then asks for.
+const labelRequired = "STEADYPLAN_TEST_LABEL_REQUIRED"
+
 // serveLegacy serves the soak test's provider on SDKv2. soak.go describes it.
 func serveLegacy() error {
+	label := optionalString()
+	if os.Getenv(labelRequired) != "" {
+		label = requiredString()
+	}
+	var token string
 	provider := &schema.Provider{
-		Schema:         map[string]*schema.Schema{"label": optionalString()},
+		Schema:         map[string]*schema.Schema{"label": label, "token": optionalString()},
 		ResourcesMap:   map[string]*schema.Resource{},
 		DataSourcesMap: map[string]*schema.Resource{"legacy_lookup": legacyLookup()},
 		ConfigureContextFunc: func(_ context.Context, d *schema.ResourceData) (any, diag.Diagnostics) {
+			token = d.Get("token").(string)
 			return settings{Label: d.Get("label").(string)}, nil
 		},
 	}
@@ -24,19 +34,32 @@ func serveLegacy() error {
 		provider.ResourcesMap["legacy_"+fault] = legacyResource{fault}.resource()
 	}
 	return tf5server.Serve("steadyplan/legacy", func() tfprotov5.ProviderServer {
-		return legacyServer{schema.NewGRPCProviderServer(provider), provider}
+		return legacyServer{schema.NewGRPCProviderServer(provider), provider, &token}
 	})
 }
 
-// legacyServer journals each request to apply before the SDK sees it.
+// legacyServer admits each request to plan or apply, and journals the latter, before the SDK sees it.
 type legacyServer struct {
 	*schema.GRPCProviderServer
 	provider *schema.Provider
+	token    *string
+}
+
+func (s legacyServer) PlanResourceChange(
+	ctx context.Context, req *tfprotov5.PlanResourceChangeRequest,
+) (*tfprotov5.PlanResourceChangeResponse, error) {
+	if err := admit(ctx, "plan", *s.token); err != nil {
+		return nil, err
+	}
+	return s.GRPCProviderServer.PlanResourceChange(ctx, req)
 }
 
 func (s legacyServer) ApplyResourceChange(
 	ctx context.Context, req *tfprotov5.ApplyResourceChangeRequest,
 ) (*tfprotov5.ApplyResourceChangeResponse, error) {
+	if err := admit(ctx, "apply", *s.token); err != nil {
+		return nil, err
+	}
 	valueType := s.provider.ResourcesMap[req.TypeName].ProtoSchema(ctx)().ValueType()
 	request := applyRequest{req.TypeName, valueType, req.PriorState, req.PlannedState, req.Config, req.PlannedPrivate}
 	if err := request.note(s.provider.Meta().(settings).Label); err != nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
+	providerschema "github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -25,15 +26,27 @@ func serveStrict() error {
 	})
 }
 
-// strictServer journals each request to apply before the framework sees it.
+// strictServer admits each request to plan or apply, and journals the latter, before the framework sees it.
 type strictServer struct {
 	tfprotov6.ProviderServer
 	provider *strictProvider
 }
 
+func (s strictServer) PlanResourceChange(
+	ctx context.Context, req *tfprotov6.PlanResourceChangeRequest,
+) (*tfprotov6.PlanResourceChangeResponse, error) {
+	if err := admit(ctx, "plan", s.provider.token.ValueString()); err != nil {
+		return nil, err
+	}
+	return s.ProviderServer.PlanResourceChange(ctx, req)
+}
+
 func (s strictServer) ApplyResourceChange(
 	ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest,
 ) (*tfprotov6.ApplyResourceChangeResponse, error) {
+	if err := admit(ctx, "apply", s.provider.token.ValueString()); err != nil {
+		return nil, err
+	}
 	valueType := strictSchema().Type().TerraformType(ctx)
 	request := applyRequest{req.TypeName, valueType, req.PriorState, req.PlannedState, req.Config, req.PlannedPrivate}
 	if err := request.note(s.provider.label.ValueString()); err != nil {
@@ -42,9 +55,11 @@ func (s strictServer) ApplyResourceChange(
 	return s.ProviderServer.ApplyResourceChange(ctx, req)
 }
 
-type strictProvider struct {
-	frameworkProvider // for its schema
-	label             types.String
+type strictProvider struct{ label, token types.String }
+
+func (*strictProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
+	optional := providerschema.StringAttribute{Optional: true}
+	resp.Schema.Attributes = map[string]providerschema.Attribute{"label": optional, "token": optional}
 }
 
 func (*strictProvider) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
@@ -55,6 +70,7 @@ func (p *strictProvider) Configure(
 	ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse,
 ) {
 	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("label"), &p.label)...)
+	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("token"), &p.token)...)
 }
 
 func (p *strictProvider) Resources(context.Context) []func() resource.Resource {
