@@ -1,0 +1,5 @@
+rule "serial" {
+  provider   = "steadyplan/legacy"
+  resource   = "legacy_volatile"
+  attributes = ["serial"]
+}
