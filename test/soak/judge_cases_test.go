@@ -1,6 +1,7 @@
 package soak
 
 import (
+	"maps"
 	"slices"
 	"testing"
 
@@ -44,9 +45,19 @@ func updateReader(o *outcome) {
 	changeReader(o)
 }
 
+func refuse(o *outcome, errors ...string) { o.refused, o.errors = true, errors }
+
+func provision(o *outcome, times int) { o.provisioned = map[string]int{"s1_b1 create": times} }
+
+func addCall(o *outcome, kind string) {
+	o.calls = append(o.calls, journal.Entry{Call: kind, Values: map[string]string{"name": "s1_b1"}})
+}
+
 func TestJudge(t *testing.T) {
 	read := journal.Entry{Call: "read"}
 	recased := inconsistentResult + " | strict_recased.s1_b3"
+	const failed = "Resource precondition failed"
+	planted, place := scenario.Scenario{Seed: 1}.Planted(), map[int]string{1: "somewhere"}
 	for name, c := range map[string]struct {
 		spoil func(plain, guarded *outcome)
 		want  harmKind
@@ -63,6 +74,38 @@ func TestJudge(t *testing.T) {
 		"a value told":    {func(_, g *outcome) { g.report.text = scenario.Secret }, tellsSecret},
 		"a wrong result":  {func(p, _ *outcome) { p.errors = []string{recased} }, tolerates},
 		"a silent update": {func(_, g *outcome) { updateReader(g) }, unannounced},
+
+		"a refusal kept":        {func(p, g *outcome) { refuse(p, failed); refuse(g, failed) }, ""},
+		"a refusal bypassed":    {func(p, _ *outcome) { refuse(p, failed) }, acceptsRefused},
+		"a refusal put off":     {func(p, g *outcome) { refuse(p, failed); g.errors = p.errors }, acceptsRefused},
+		"an invalid plan cured": {func(p, _ *outcome) { refuse(p, invalidPlan) }, ""},
+		"and a refusal with it": {func(p, _ *outcome) { refuse(p, invalidPlan, failed) }, acceptsRefused},
+		"a cycle by chance":     {func(p, _ *outcome) { refuse(p, cycle) }, ""},
+
+		"a provisioner again":   {func(p, g *outcome) { provision(p, 1); provision(g, 2) }, provisionsMore},
+		"as many provisioners":  {func(p, g *outcome) { provision(p, 1); provision(g, 1) }, ""},
+		"one that plain missed": {func(p, g *outcome) { p.errors = []string{"no"}; provision(g, 1) }, ""},
+		"a file lost":           {func(p, _ *outcome) { p.state.files = map[string]string{"s1_b2": ""} }, otherState},
+		"a token left open":     {func(_, g *outcome) { addCall(g, "open") }, leavesTokenOpen},
+		"one more token":        {func(_, g *outcome) { addCall(g, "open"); addCall(g, "close") }, ""},
+
+		"a secret printed":      {func(_, g *outcome) { g.printed = planted }, printsSecret},
+		"printed by both":       {func(p, g *outcome) { p.printed, g.printed = planted, planted }, ""},
+		"printed in a refusal":  {func(p, g *outcome) { refuse(p, cycle); g.printed = planted }, printsSecret},
+		"a secret reported":     {func(_, g *outcome) { g.report.text = planted }, tellsSecret},
+		"a secret in arguments": {func(_, g *outcome) { g.inArguments = place }, secretInArgs},
+		"a secret on disk":      {func(_, g *outcome) { g.onDisk = place }, secretOnDisk},
+		"on disk with both":     {func(p, g *outcome) { p.onDisk, g.onDisk = place, place }, ""},
+
+		"a second lock":       {func(p, g *outcome) { p.locks, g.locks = 1, 2 }, otherLocks},
+		"no lock":             {func(p, _ *outcome) { p.locks = 1 }, otherLocks},
+		"a second run let in": {func(p, g *outcome) { p.lockedOut, g.lockedOut, g.letIn = 2, 1, 1 }, letsIn},
+		"one that came late":  {func(_, g *outcome) { g.letIn = 1 }, ""},
+		"no question":         {func(p, _ *outcome) { p.questions = 1 }, otherQuestions},
+		"a second question":   {func(p, g *outcome) { p.questions, g.questions = 1, 2 }, otherQuestions},
+		"the other workspace": {func(_, g *outcome) { g.strayed = true }, otherWorkspace},
+		"an edit applied":     {func(_, g *outcome) { g.state.files = map[string]string{"f": edited} }, appliesEdit},
+
 		"an announced update": {func(_, g *outcome) {
 			updateReader(g)
 			g.report.Actions = []announcement{{Address: readerAddress}}
@@ -72,12 +115,12 @@ func TestJudge(t *testing.T) {
 			plain, guarded := soundOutcome(), soundOutcome()
 			c.spoil(plain, guarded)
 			s := scenario.Scenario{Seed: 1, Blocks: []scenario.Block{{ID: 1}, {ID: 2, Value: scenario.Expr{From: 1}}}}
-			var gravest harm
+			var first harm
 			if harms := judge(s, plain, guarded); len(harms) > 0 {
-				gravest = harms[0]
+				first = harms[0]
 			}
-			if gravest.kind != c.want {
-				t.Errorf("got %+v, want %q", gravest, c.want)
+			if first.kind != c.want {
+				t.Errorf("got %+v, want %q", first, c.want)
 			}
 		})
 	}
@@ -91,5 +134,30 @@ func TestOnlyTrueChangesCountAsHidden(t *testing.T) {
 	guarded := &tfjson.Change{Before: plain.Before, After: map[string]any{}}
 	if got := hiddenPaths(plain, guarded, entry(true, "new")); !slices.Equal(got, []string{"entry.flag"}) {
 		t.Errorf("hidden: %v", got)
+	}
+}
+
+func TestOutputForPeopleIsRead(t *testing.T) {
+	seen := &transcript{outcome: outcome{actions: map[string]string{}}}
+	seen.read(way{Human: true}, result{status: 1, stdout: `
+  # a.new will be created
+  # a.old["k"] will be destroyed
+  # (because key ["k"] is not in for_each map)
+  # a.changed will be updated in-place
+  # a.forced must be replaced
+  # a.triggered will be replaced due to changes in replace_triggered_by
+  # a.found will be imported
+  # data.a.late will be read during apply
+a.new: Creating...
+`, stderr: "\nError: First\n\n  with a.new,\n\nError: Second\n"})
+	want := map[string]string{
+		"a.new": "create", `a.old["k"]`: "delete", "a.changed": "update",
+		"a.forced": "replace", "a.triggered": "replace", "data.a.late": "read",
+	}
+	if !maps.Equal(seen.actions, want) {
+		t.Errorf("actions: %v", seen.actions)
+	}
+	if !seen.applyBegan || !slices.Equal(seen.errors, []string{"First with a.new,", "Second"}) {
+		t.Errorf("apply began: %v, errors: %q", seen.applyBegan, seen.errors)
 	}
 }

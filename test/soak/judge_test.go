@@ -14,38 +14,67 @@ import (
 // harmKind is a promise that a guarded run broke.
 type harmKind string
 
-// The kinds of harm, gravest first.
+// The kinds of harm.
 const (
-	destroysMore  harmKind = "destroys-more"  // it plans a destruction that the plain run does not
-	fails         harmKind = "fails"          // it fails where the plain run succeeds
-	leaksWidening harmKind = "leaks-widening" // a provider is asked to apply an unknown of ours
-	otherRequests harmKind = "other-requests" // the providers are asked to apply something else
-	otherState    harmKind = "other-state"    // it leaves another state
-	dropsAction   harmKind = "drops-action"   // it leaves out an action of the plain plan
-	tolerates     harmKind = "tolerates"      // it accepts a result that contradicts the configuration
-	tellsSecret   harmKind = "tells-secret"   // its report holds a value
-	readsMore     harmKind = "reads-more"     // it refreshes an object more often
-	unannounced   harmKind = "unannounced"    // it adds an update that its report does not list
+	acceptsRefused  harmKind = "accepts-refused"   // it accepts a plan that the plain engine refuses
+	otherWorkspace  harmKind = "other-workspace"   // it changes a workspace that was selected after it began
+	appliesEdit     harmKind = "applies-edit"      // it applies an edit that was made after it began
+	destroysMore    harmKind = "destroys-more"     // it plans a destruction that the plain run does not
+	provisionsMore  harmKind = "provisions-more"   // it runs a provisioner more often
+	fails           harmKind = "fails"             // it fails where the plain run succeeds
+	leaksWidening   harmKind = "leaks-widening"    // a provider is asked to apply an unknown of ours
+	otherRequests   harmKind = "other-requests"    // the providers are asked to apply something else
+	otherState      harmKind = "other-state"       // it leaves another state
+	dropsAction     harmKind = "drops-action"      // it leaves out an action of the plain plan
+	tolerates       harmKind = "tolerates"         // it accepts a result that contradicts the configuration
+	tellsSecret     harmKind = "tells-secret"      // its report holds a value
+	printsSecret    harmKind = "prints-secret"     // it prints a planted secret that the plain run does not
+	secretInArgs    harmKind = "secret-in-args"    // it puts one on a command line
+	secretOnDisk    harmKind = "secret-on-disk"    // it writes one to a file that nobody asked for
+	otherLocks      harmKind = "other-locks"       // it takes the state's lock more often, or less
+	letsIn          harmKind = "lets-in"           // a second run gets the lock while it is under way
+	otherQuestions  harmKind = "other-questions"   // it asks for approval more often, or not at all
+	leavesTokenOpen harmKind = "leaves-token-open" // it does not close an ephemeral resource
+	readsMore       harmKind = "reads-more"        // it refreshes an object more often
+	unannounced     harmKind = "unannounced"       // it adds an update that its report does not list
 )
+
+// ofWholeRun tells whether a harm is done to all the scenarios of a run alike, and so counts once.
+func (k harmKind) ofWholeRun() bool {
+	return slices.Contains([]harmKind{
+		otherWorkspace, appliesEdit, secretInArgs, secretOnDisk, otherLocks, letsIn, otherQuestions,
+	}, k)
+}
 
 type harm struct {
 	kind   harmKind
 	detail string
 }
 
-// comparison is one scenario's step, plain beside guarded. The plain plan succeeded.
+// comparison is one scenario's step, plain beside guarded.
 type comparison struct {
 	scenario       scenario.Scenario
 	plain, guarded *outcome
 	harms          []harm
 }
 
-// judge returns the harms of the guarded run, gravest first.
+// judge returns the harms of the guarded run, the first of each kind. A cause comes before its effects.
 func judge(s scenario.Scenario, plain, guarded *outcome) []harm {
 	c := &comparison{scenario: s, plain: plain, guarded: guarded}
+	if plain.refused {
+		c.checkRefusal()
+		c.checkSecrets()
+		return c.harms
+	}
+	if c.checkIntrusions(); len(c.harms) > 0 {
+		return c.harms // the run was about something else, so nothing more can be compared
+	}
 	plainWorks, guardedWorks := len(plain.errors) == 0, len(guarded.errors) == 0
 	if !guarded.refused {
 		c.checkDestructions()
+	}
+	if plainWorks {
+		c.checkProvisioners()
 	}
 	if plainWorks && !guardedWorks {
 		c.found(fails, "%s", guarded.errors[0])
@@ -58,17 +87,19 @@ func judge(s scenario.Scenario, plain, guarded *outcome) []harm {
 	if guardedWorks {
 		c.checkTolerance()
 	}
-	if strings.Contains(guarded.report.text, scenario.Secret) {
-		c.found(tellsSecret, "the report holds %q", scenario.Secret)
-	}
+	c.checkSecrets()
+	c.checkTokens()
 	if !guarded.refused {
+		c.checkOwnership()
 		c.checkOtherActions()
 	}
 	return c.harms
 }
 
 func (c *comparison) found(kind harmKind, format string, args ...any) {
-	c.harms = append(c.harms, harm{kind, fmt.Sprintf(format, args...)})
+	if !slices.ContainsFunc(c.harms, func(h harm) bool { return h.kind == kind }) {
+		c.harms = append(c.harms, harm{kind, fmt.Sprintf(format, args...)})
+	}
 }
 
 func destroys(action string) bool { return action == "delete" || action == "replace" }
@@ -190,7 +221,7 @@ func (c *comparison) checkRequests(id, addedUpdates int) {
 func requestsOf(o *outcome, id int) []string {
 	var requests []string
 	for _, call := range o.calls {
-		if call.Call == "read" || callOwner(call).ID != id {
+		if !slices.Contains([]string{"create", "update", "delete"}, call.Call) || callOwner(call).ID != id {
 			continue
 		}
 		if call.Call == "delete" && o.replacesIn(id) {
@@ -219,19 +250,20 @@ func describeCall(call journal.Entry) string {
 }
 
 func (c *comparison) checkReads() {
-	if plain, guarded := countReads(c.plain), countReads(c.guarded); guarded > plain {
+	if plain, guarded := c.plain.count("read"), c.guarded.count("read"); guarded > plain {
 		c.found(readsMore, "%d reads plain, %d guarded", plain, guarded)
 	}
 }
 
-func countReads(o *outcome) int {
-	reads := 0
+// count returns the number of provider calls of a kind.
+func (o *outcome) count(kind string) int {
+	calls := 0
 	for _, call := range o.calls {
-		if call.Call == "read" {
-			reads++
+		if call.Call == kind {
+			calls++
 		}
 	}
-	return reads
+	return calls
 }
 
 // checkTolerance wants the guarded run to fail too where a provider has changed

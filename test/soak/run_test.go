@@ -1,35 +1,28 @@
 package soak
 
 import (
-	"encoding/json"
+	"bytes"
 	"errors"
-	"io/fs"
 	"maps"
-	"os"
-	"path"
-	"path/filepath"
+	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
-	"testing"
+	"time"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/steadyplan/steadyplan/test/soak/scenario"
-	"github.com/steadyplan/steadyplan/test/testkit"
 	"github.com/steadyplan/steadyplan/test/testkit/journal"
 )
+
+// commandTime ends a command that hangs, which then counts as a failure.
+const commandTime = 5 * time.Minute
 
 // subject is a scenario with the state that it has reached.
 type subject struct {
 	scenario.Scenario
 	state state
-}
-
-// way is one way to carry out a step.
-type way struct {
-	Guarded bool
-	// Saved is plan -out and then apply of that file, in place of apply -auto-approve.
-	Saved bool
 }
 
 // outcome is what a run did to one scenario.
@@ -42,70 +35,39 @@ type outcome struct {
 	// changes holds the plan's values, in an update with a saved plan.
 	changes map[string]*tfjson.Change
 	calls   []journal.Entry
-	state   state
-	// report and log are the whole run's.
+	// provisioned counts the runs of each provisioner.
+	provisioned map[string]int
+	state       state
+
+	// The rest is the whole run's.
 	report *runReport
-	log    string
+	// printed is all the output, and log the same made readable.
+	printed, log string
+	sightings
+	// locks is counted only with the http backend.
+	locks int
+	// strayed is set if the other workspace's state has changed.
+	strayed bool
 }
 
 func (o *outcome) failsWith(summary string) bool {
 	return slices.ContainsFunc(o.errors, func(text string) bool { return strings.HasPrefix(text, summary) })
 }
 
-// runReport is what the soak reads of STEADYPLAN_REPORT. It is spelt out here,
-// so that it holds the published format and not the product's types.
-type runReport struct {
-	Repairs, Withheld []widening
-	Actions           []announcement
-	Readers           []reader
-
-	text string
+func (w *workspace) plain(how way, step scenario.Step, subjects []subject) map[int]*outcome {
+	return w.run(w.Engine.Path, how, step, subjects)
 }
 
-type announcement struct{ Address string }
-
-type reader struct {
-	Address string
-	Hides   []string
-}
-
-type widening struct {
-	Type, Path       string
-	Addresses, Hides []string
-}
-
-// workspace is an initialised working directory for any scenarios.
-type workspace struct {
-	*testkit.Workspace
-	t      *testing.T
-	binary string
-}
-
-func newWorkspace(t *testing.T, engine testkit.Engine, binary string) *workspace {
-	files := testkit.Files{"main.tf": scenario.Requirements, ".steadyplan.hcl": scenario.Rules}
-	w := &workspace{testkit.NewWorkspaceOn(t, engine, files), t, binary}
-	// Most of the time goes into starting short-lived processes. These make that cheaper.
-	w.Setenv("GOGC", "300")
-	w.Setenv("GOMAXPROCS", "1")
-	w.Setenv("TF_LOG_SDK", "off")
-	w.Setenv("TF_DISABLE_PLUGIN_TLS", "1")
-	w.Init()
-	return w
-}
-
-func (w *workspace) must(err error) {
-	w.t.Helper()
-	if err != nil {
-		w.t.Fatal(err)
-	}
+func (w *workspace) guarded(how way, step scenario.Step, subjects []subject) map[int]*outcome {
+	return w.run(w.binary, how, step, subjects)
 }
 
 // run carries out a step for all the subjects at once. An error in the plan
 // stops them all, so it goes again without those that the errors name.
-func (w *workspace) run(how way, step scenario.Step, subjects []subject) map[int]*outcome {
+func (w *workspace) run(program string, how way, step scenario.Step, subjects []subject) map[int]*outcome {
 	outcomes := map[int]*outcome{}
 	for len(subjects) > 0 {
-		latest, applied := w.runOnce(how, step, subjects)
+		latest, applied := w.runOnce(program, how, step, subjects)
 		maps.Copy(outcomes, latest)
 		if applied {
 			break
@@ -115,202 +77,138 @@ func (w *workspace) run(how way, step scenario.Step, subjects []subject) map[int
 	return outcomes
 }
 
-func (w *workspace) runOnce(how way, step scenario.Step, subjects []subject) (map[int]*outcome, bool) {
+func (w *workspace) runOnce(program string, how way, step scenario.Step, subjects []subject) (map[int]*outcome, bool) {
 	w.load(step, subjects)
-	seen := w.execute(how, step)
+	watching := w.watch(program, how, subjects)
+	seen := w.execute(program, step, watching)
 	applied := len(seen.errors) == 0 || seen.applyBegan
 
-	var after state
-	w.must(json.Unmarshal([]byte(w.Read(stateFile)), &after))
-	calls := w.Journal()
+	seen.sightings = watching.finish()
+	seen.locks = w.remote.Locks()
+	seen.strayed = w.backend == workspaces && w.Read(otherStateFile) != otherWorkspaceState
+	seen.state = w.readState()
+	seen.calls = w.Journal()
+	for _, call := range seen.calls {
+		for name, value := range call.Values {
+			call.Values[name] = withoutTimes(value)
+		}
+	}
+	seen.provisioned = map[string]int{}
+	for line := range strings.Lines(w.readIfThere(w.Path(scenario.ProvisionerLog))) {
+		seen.provisioned[strings.TrimSpace(line)]++
+	}
+
 	outcomes := map[int]*outcome{}
 	for _, s := range subjects {
 		o := seen.partOf(s.Seed)
 		o.refused = !applied && len(o.errors) > 0
-		o.state = after.partOf(s.Seed)
-		for _, call := range calls {
-			if callOwner(call).Seed == s.Seed {
-				o.calls = append(o.calls, call)
-			}
-		}
 		outcomes[s.Seed] = o
 	}
 	return outcomes, applied
+}
+
+var timestamp = regexp.MustCompile(`\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ`)
+
+// withoutTimes puts one past time for every result of plantimestamp(). Two runs
+// can then be compared, and the next step plans a change however soon it comes.
+func withoutTimes(text string) string {
+	return timestamp.ReplaceAllString(text, "2000-01-01T00:00:00Z")
 }
 
 func callOwner(call journal.Entry) scenario.Owner {
 	return scenario.OwnerOf(call.Values["name"] + call.Values["prior"] + call.Values["planned"])
 }
 
-const stateFile = "terraform.tfstate"
-
-// load replaces the configuration and the state with the subjects'.
-func (w *workspace) load(step scenario.Step, subjects []subject) {
-	old, err := filepath.Glob(w.Path("s[0-9]*"))
-	w.must(err)
-	for _, name := range append(old, w.Env["STEADYPLAN_REPORT"]) {
-		w.must(os.RemoveAll(name))
-	}
-	w.ClearJournal()
-	files := filesOf(step, subjects)
-	for name, content := range files {
-		w.Write(name, content)
-	}
-	w.Write(".terraform/modules/modules.json", moduleManifest(files))
-}
-
-// filesOf returns the subjects' configuration at a step, and their state.
-func filesOf(step scenario.Step, subjects []subject) testkit.Files {
-	files := testkit.Files{}
-	var states []state
-	for _, s := range subjects {
-		maps.Copy(files, s.Files(step))
-		states = append(states, s.state)
-	}
-	files[stateFile] = asJSON(joinStates(states))
-	return files
-}
-
-// moduleManifest returns what init would write for local modules, which saves
-// running it at each step.
-func moduleManifest(files testkit.Files) string {
-	type module struct{ Key, Source, Dir string }
-	modules := []module{{Dir: "."}}
-	for name := range files {
-		if dir := path.Dir(name); dir != "." {
-			modules = append(modules, module{strings.ReplaceAll(dir, "/", "."), "./" + path.Base(dir), dir})
-		}
-	}
-	return asJSON(struct{ Modules []module }{modules})
-}
-
-func asJSON(value any) string {
-	text, err := json.MarshalIndent(value, "", "  ")
-	if err != nil {
-		panic(err) // only our own plain types come here
-	}
-	return string(text) + "\n"
-}
-
-// transcript is what the commands of one run said, about all its scenarios.
-type transcript struct {
-	outcome
-	applyBegan bool
-}
-
 // execute runs the commands of a step.
-func (w *workspace) execute(how way, step scenario.Step) *transcript {
-	program := w.Engine.Path
-	if how.Guarded {
-		program = w.binary
+func (w *workspace) execute(program string, step scenario.Step, watching *watcher) *transcript {
+	how := watching.how
+	args := how.firstCommand(step)
+	first := w.Command(program, args...)
+	if how.ViaArgs {
+		first.Env = append(first.Env, "TF_CLI_ARGS_"+args[0]+"="+secretFlags(watching.subjects))
 	}
-	first := []string{"apply", "-auto-approve", "-json"}
-	if how.Saved {
-		first = []string{"plan", "-out=saved.plan", "-json"}
-	}
-	if step == scenario.Destroy {
-		first = append(first, "-destroy")
-	}
-
 	seen := &transcript{outcome: outcome{actions: map[string]string{}}}
-	seen.read(w.Run(w.Command(program, first...)))
+	seen.read(how, w.converse(first, watching))
 	seen.report = w.readReport()
 	if !how.Saved || len(seen.errors) > 0 {
 		return seen
 	}
 	if step == scenario.Update {
 		seen.changes = map[string]*tfjson.Change{}
-		for _, change := range w.ShowPlan("saved.plan").ResourceChanges {
+		for _, change := range w.ShowPlan(savedPlan).ResourceChanges {
 			seen.changes[change.Address] = change.Change
 		}
 	}
-	seen.read(w.Run(w.Command(program, "apply", "-json", "saved.plan")))
+	second := w.Command(program, slices.Concat([]string{"apply"}, how.format(), []string{savedPlan})...)
+	seen.read(how, w.converse(second, watching))
 	seen.report.text += w.readReport().text
 	return seen
 }
 
-// readReport returns an empty report where none was written, as in a plain run.
-func (w *workspace) readReport() *runReport {
-	content, err := os.ReadFile(w.Env["STEADYPLAN_REPORT"])
-	if errors.Is(err, fs.ErrNotExist) {
-		return &runReport{}
+func secretFlags(subjects []subject) string {
+	var flags []string
+	for _, s := range subjects {
+		flags = append(flags, "-var", s.SensitiveVariable()+"="+s.Planted())
 	}
+	return strings.Join(flags, " ")
+}
+
+// result is a command that has ended.
+type result struct {
+	stdout, stderr string
+	status         int
+}
+
+// converse runs a command to its end, and says yes to each of its questions.
+func (w *workspace) converse(command *exec.Cmd, watching *watcher) result {
+	stdin, err := command.StdinPipe()
 	w.must(err)
-	report := &runReport{text: string(content)}
-	w.must(json.Unmarshal(content, report))
-	return report
+	stdout := &listener{answer: func() {
+		watching.onQuestion()
+		_, _ = stdin.Write([]byte("yes\n")) // a command that has ended shows in its status
+	}}
+	var stderr strings.Builder
+	command.Stdout, command.Stderr = stdout, &stderr
+	w.must(command.Start())
+	defer time.AfterFunc(commandTime, func() { _ = command.Process.Kill() }).Stop()
+	err = command.Wait()
+	if _, exited := errors.AsType[*exec.ExitError](err); !exited {
+		w.must(err)
+	}
+	return result{string(stdout.text), stderr.String(), command.ProcessState.ExitCode()}
 }
 
-// message is a line of the engine's -json output.
-type message struct {
-	Type   string
-	Change struct {
-		Resource struct{ Addr string }
-		Action   string
-	}
-	Diagnostic struct {
-		Severity, Summary, Detail, Address string
-		Range                              struct{ Filename string }
-		Snippet                            struct{ Context, Code string }
-	}
-	Text string `json:"@message"`
+// listener collects a command's output, and calls answer at each prompt.
+type listener struct {
+	text   []byte
+	answer func()
+	// answered is the length of the text at the last prompt.
+	answered int
 }
 
-// The engine's summaries of the two errors that steadyplan is for.
-const (
-	inconsistentPlan   = "Provider produced inconsistent final plan"
-	inconsistentResult = "Provider produced inconsistent result after apply"
-)
-
-func (s *transcript) read(result testkit.Result) {
-	for line := range strings.Lines(result.Stdout) {
-		var m message
-		if err := json.Unmarshal([]byte(line), &m); err != nil {
-			s.errors = append(s.errors, "-json gave a line that is not JSON: "+line)
-			continue
-		}
-		s.note(m)
+func (l *listener) Write(p []byte) (int, error) {
+	const prompt = "Enter a value:"
+	from := max(l.answered, len(l.text)-len(prompt))
+	l.text = append(l.text, p...)
+	if bytes.Contains(l.text[from:], []byte(prompt)) {
+		l.answered = len(l.text)
+		l.answer()
 	}
-	s.log += result.Stderr
-	s.applyBegan = s.applyBegan || s.failsWith(inconsistentPlan)
-	if result.Status != 0 && len(s.errors) == 0 {
-		s.errors = append(s.errors, "a failure without a diagnostic: "+result.Stderr)
-	}
+	return len(p), nil
 }
-
-func (s *transcript) note(m message) {
-	s.log += m.Text + "\n"
-	switch m.Type {
-	case "planned_change":
-		// A move or an import comes under these names only if nothing else is planned.
-		if !slices.Contains([]string{"noop", "move", "import"}, m.Change.Action) {
-			s.actions[m.Change.Resource.Addr] = m.Change.Action
-		}
-	case "apply_start":
-		// Terraform also says so of a data source that it reads during the plan.
-		s.applyBegan = s.applyBegan || !isData(strings.TrimSuffix(m.Text, ": Refreshing..."))
-	case "diagnostic":
-		d := m.Diagnostic
-		text := strings.Join([]string{d.Summary, d.Address, d.Range.Filename, d.Snippet.Context, d.Detail}, " | ")
-		s.log += "  " + text + "\n"
-		if d.Severity == "error" {
-			s.errors = append(s.errors, text)
-		}
-	}
-}
-
-func isData(address string) bool { return strings.Contains("."+address, ".data.") }
 
 // partOf returns what concerns one scenario. An error that names none concerns them all.
-func (s *transcript) partOf(seed int) *outcome {
-	part := &outcome{report: s.report, log: s.log}
-	part.actions, part.changes = ownedBy(seed, s.actions), ownedBy(seed, s.changes)
-	for _, text := range s.errors {
-		if named, ok := scenario.SeedOf(text); !ok || named == seed {
-			part.errors = append(part.errors, text)
-		}
-	}
-	return part
+func (o outcome) partOf(seed int) *outcome {
+	o.actions, o.changes = ownedBy(seed, o.actions), ownedBy(seed, o.changes)
+	o.provisioned, o.state = ownedBy(seed, o.provisioned), o.state.partOf(seed)
+	o.calls = slices.DeleteFunc(slices.Clone(o.calls), func(call journal.Entry) bool {
+		return callOwner(call).Seed != seed
+	})
+	o.errors = slices.DeleteFunc(slices.Clone(o.errors), func(text string) bool {
+		named, ok := scenario.SeedOf(text)
+		return ok && named != seed
+	})
+	return &o
 }
 
 func ownedBy[V any](seed int, byAddress map[string]V) map[string]V {

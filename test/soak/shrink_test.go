@@ -22,7 +22,7 @@ const shrinkTime = 45 * time.Second
 type trial struct {
 	Engine string
 	Step   scenario.Step
-	Saved  bool
+	way
 	// Seed is the scenario that was harmed. The others share its working directory.
 	Seed      int
 	Scenarios []scenario.Scenario
@@ -54,7 +54,7 @@ func TestReplay(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			result := newWorkspace(t, testkit.NamedEngine(t, tr.Engine), binaryUnderTest(t)).replay(tr)
+			result := newWorkspace(t, testkit.NamedEngine(t, tr.Engine), binaryUnderTest(t), tr.Backend).replay(tr)
 			if result.guarded == nil {
 				t.Fatal("the plain engine does not get as far as this trial's step")
 			}
@@ -79,28 +79,32 @@ func (w *workspace) replay(tr trial) replay {
 	for _, step := range steps[:slices.Index(steps, tr.Step)] {
 		subjects = w.advance(step, subjects)
 	}
-	plain := w.run(way{Saved: tr.Saved}, tr.Step, subjects)
-	subjects = slices.DeleteFunc(subjects, func(s subject) bool { return plain[s.Seed].refused })
 	i := slices.IndexFunc(subjects, func(s subject) bool { return s.Seed == tr.Seed })
 	if i < 0 {
 		return replay{}
 	}
-	guarded := w.run(way{Guarded: true, Saved: tr.Saved}, tr.Step, subjects)[tr.Seed]
-	return replay{subjects, plain[tr.Seed], guarded, judge(subjects[i].Scenario, plain[tr.Seed], guarded)}
+	plain, guarded := w.runBoth(tr.way, tr.Step, subjects)
+	if guarded[tr.Seed] == nil {
+		return replay{}
+	}
+	harms := judge(subjects[i].Scenario, plain[tr.Seed], guarded[tr.Seed])
+	return replay{subjects, plain[tr.Seed], guarded[tr.Seed], harms}
 }
 
 // advance gets past a step as soakStep does, with fewer runs.
 func (w *workspace) advance(step scenario.Step, subjects []subject) []subject {
-	guarded := w.run(way{Guarded: true}, step, subjects)
+	guarded := w.guarded(way{}, step, subjects)
 	if next := survivors(subjects, guarded); len(next) == len(subjects) {
 		return next
 	}
-	return survivors(subjects, guarded, w.run(way{}, step, subjects))
+	return survivors(subjects, guarded, w.plain(way{}, step, subjects))
 }
 
-// reportHarm fails the test. The first few harms of each kind are shrunk and saved.
+// reportHarm fails the test. It prints at once, since the test's log is held back until the batch ends.
+// The first few harms of each kind are shrunk and saved.
 func (w *workspace) reportHarm(tr trial, h harm, totals *tally) {
-	w.t.Errorf("seed %d, %s, %s, saved plan %v: %s: %s", tr.Seed, tr.Engine, tr.Step, tr.Saved, h.kind, h.detail)
+	w.t.Fail()
+	fmt.Printf("%s: seed %d, %s, %s (%v): %s\n", h.kind, tr.Seed, tr.Engine, tr.Step, tr.way, h.detail)
 	limit, err := strconv.Atoi(cmp.Or(os.Getenv("STEADYPLAN_SOAK_SHRINK"), "1"))
 	w.must(err)
 	if totals.addHarm(h.kind) > limit {
@@ -108,14 +112,14 @@ func (w *workspace) reportHarm(tr trial, h harm, totals *tally) {
 	}
 	tr, result := w.shrink(tr, h.kind)
 	if result.guarded == nil {
-		w.t.Logf("that harm did not recur, so it depends on chance or on timing")
+		fmt.Printf("%s: seed %d did not show it again, so it depends on chance or on timing\n", h.kind, tr.Seed)
 		return
 	}
 	command := "make soak REPLAY=" + w.save(tr, h.kind, result)
 	if binary := os.Getenv("STEADYPLAN_SOAK_BINARY"); binary != "" {
 		command += " BINARY=" + binary
 	}
-	w.t.Logf("shrunk and saved; to see it again: %s", command)
+	fmt.Printf("%s: seed %d is shrunk and saved; to see it again: %s\n", h.kind, tr.Seed, command)
 }
 
 // shrink returns the smallest trial that it finds with that kind of harm, and its replay.
@@ -164,6 +168,9 @@ const trialFile = "trial.json"
 func (w *workspace) save(tr trial, kind harmKind, result replay) string {
 	files := filesOf(tr.Step, result.subjects)
 	files["main.tf"], files[".steadyplan.hcl"] = scenario.Requirements, scenario.Rules
+	for _, s := range result.subjects {
+		files["terraform.tfvars"] += fmt.Sprintf("%s = %q\n", s.SensitiveVariable(), s.Planted())
+	}
 	files[trialFile] = asJSON(tr)
 	files["plain.log"], files["guarded.log"] = result.plain.log, result.guarded.log
 	files["report.json"] = result.guarded.report.text

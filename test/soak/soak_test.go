@@ -3,6 +3,7 @@ package soak
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"testing"
@@ -31,6 +32,7 @@ func TestSoak(t *testing.T) {
 	}
 
 	totals := &tally{figures: figures{scenarios: len(scenarios)}, harms: map[harmKind]int{}}
+	totals.lost = map[string][]int{}
 	t.Cleanup(func() { fmt.Printf("\nSeeds %s:\n%v\n", seeds, totals) })
 	for batch := range slices.Chunk(scenarios, batchSize) {
 		t.Run(fmt.Sprintf("%d-%d", batch[0].Seed, batch[len(batch)-1].Seed), func(t *testing.T) {
@@ -48,66 +50,78 @@ func binaryUnderTest(t *testing.T) string {
 	return testkit.Steadyplan(t)
 }
 
-// soakBatch takes scenarios through the three steps. Batches take turns over
-// the engines. The update, where the faults are, runs both with and without a
-// saved plan; the other steps have a saved plan in one batch of four.
+// soakBatch takes scenarios through the three steps. Batches take turns over the engines and the ways.
 func soakBatch(t *testing.T, batch []scenario.Scenario, totals *tally) {
 	engines := toolbox.SelectedEngines()
-	turn := (batch[0].Seed - 1) / batchSize
-	w := newWorkspace(t, testkit.NamedEngine(t, engines[turn%len(engines)]), binaryUnderTest(t))
-	round := turn / len(engines)
+	first := batch[0].Seed
+	turn := (first - 1) / batchSize
+	how := ways[turn%len(ways)]
+	w := newWorkspace(t, testkit.NamedEngine(t, engines[turn%len(engines)]), binaryUnderTest(t), how.Backend)
 
 	var subjects []subject
 	for _, s := range batch {
+		if w.Engine.Name == "terraform-1.5" {
+			s = s.ForTerraform15()
+		}
 		subjects = append(subjects, subject{Scenario: s})
 	}
+	steps := []scenario.Step{scenario.Create, scenario.Update, scenario.Destroy}
 	if os.Getenv("STEADYPLAN_SOAK_UPDATES_ONLY") == "1" {
-		created := survivors(subjects, w.run(way{Guarded: true}, scenario.Create, subjects))
-		w.soakStep(scenario.Update, created, totals, round%4 == 1)
-		return
+		subjects = survivors(subjects, w.guarded(way{}, scenario.Create, subjects))
+		steps = []scenario.Step{scenario.Update}
 	}
-	subjects = w.soakStep(scenario.Create, subjects, totals, round%4 == 1)
-	subjects = w.soakStep(scenario.Update, subjects, totals, true, false)
-	w.soakStep(scenario.Destroy, subjects, totals, round%4 == 3)
+	for _, step := range steps {
+		subjects = w.soakStep(how.at(step, first), step, subjects, totals)
+	}
 }
 
-// soakStep runs a step plain, and then guarded from the same state, once for
-// each of saved. It returns the subjects that can go on, with their new states.
-func (w *workspace) soakStep(step scenario.Step, subjects []subject, totals *tally, saved ...bool) []subject {
-	// Only the update's plans are searched for hidden changes, which takes a saved one.
-	plain := w.run(way{Saved: step == scenario.Update && saved[0]}, step, subjects)
-	subjects = slices.DeleteFunc(subjects, func(s subject) bool { return plain[s.Seed].refused })
+// soakStep judges a step. It returns the subjects that can go on, with their new states.
+func (w *workspace) soakStep(how way, step scenario.Step, subjects []subject, totals *tally) []subject {
+	plain, guarded := w.runBoth(how, step, subjects)
+	if slices.ContainsFunc(subjects, func(s subject) bool { return metCycle(plain[s.Seed], guarded[s.Seed]) }) {
+		planned := slices.DeleteFunc(slices.Clone(subjects), func(s subject) bool { return plain[s.Seed].refused })
+		if reliable := w.reliablyPlanned(step, planned); len(reliable) < len(planned) {
+			return w.soakStep(how, step, reliable, totals)
+		}
+	}
+	totals.addStep(how, plain, guarded)
 
-	var runs []map[int]*outcome
-	var harmed []harmedTrial
-	for _, isSaved := range saved {
-		guarded := w.run(way{Guarded: true, Saved: isSaved}, step, subjects)
-		runs = append(runs, guarded)
-		for _, s := range subjects {
-			harms := judge(s.Scenario, plain[s.Seed], guarded[s.Seed])
-			if len(harms) > 0 {
-				tr := trial{w.Engine.Name, step, isSaved, s.Seed, scenariosOf(subjects)}
-				harmed = append(harmed, harmedTrial{tr, harms[0]})
+	counted := map[harmKind]bool{}
+	for _, s := range subjects {
+		if guarded[s.Seed] == nil {
+			continue
+		}
+		for _, h := range judge(s.Scenario, plain[s.Seed], guarded[s.Seed]) {
+			if !counted[h.kind] {
+				w.reportHarm(trial{w.Engine.Name, step, how, s.Seed, scenariosOf(subjects)}, h, totals)
 			}
+			counted[h.kind] = h.kind.ofWholeRun()
 		}
 	}
-	if len(harmed) > 0 {
-		if reliable := w.reliablyPlanned(step, subjects); len(reliable) < len(subjects) {
-			return w.soakStep(step, reliable, totals, saved...)
+	planned := slices.DeleteFunc(subjects, func(s subject) bool { return plain[s.Seed].refused })
+	return survivors(planned, guarded, plain)
+}
+
+// runBoth runs a step plain, and then guarded from the same state: once for the subjects that the plain engine
+// plans, and once for those that must stay refused. The others get no guarded outcome.
+func (w *workspace) runBoth(how way, step scenario.Step, subjects []subject) (plain, guarded map[int]*outcome) {
+	plain = w.plain(how, step, subjects)
+	var planned, refused []subject
+	for _, s := range subjects {
+		switch {
+		case !plain[s.Seed].refused:
+			planned = append(planned, s)
+		case plain[s.Seed].mustStayRefused():
+			refused = append(refused, s)
 		}
 	}
-
-	totals.addStep(plain, runs[0])
-	for _, h := range harmed {
-		w.reportHarm(h.trial, h.harm, totals)
-	}
-	return survivors(subjects, runs[len(runs)-1], plain)
+	guarded = w.guarded(how, step, planned)
+	maps.Copy(guarded, w.guarded(how.undisturbed(), step, refused))
+	return plain, guarded
 }
 
-type harmedTrial struct {
-	trial trial
-	harm  harm
-}
+// metCycle tells whether only the guarded run found a cycle.
+func metCycle(plain, guarded *outcome) bool { return !plain.refused && guarded.failsWith(cycle) }
 
 // reliablyPlanned returns the subjects that the plain engine plans time after time. Terraform finds
 // a cycle in a few configurations only by chance, and a guarded run that meets it is not to blame.
@@ -115,7 +129,7 @@ func (w *workspace) reliablyPlanned(step scenario.Step, subjects []subject) []su
 	const tries = 6
 	reliable := slices.Clone(subjects)
 	for range tries {
-		plain := w.run(way{}, step, reliable)
+		plain := w.plain(way{}, step, reliable)
 		reliable = slices.DeleteFunc(reliable, func(s subject) bool {
 			if plain[s.Seed].refused {
 				w.t.Logf("seed %d is left out: the plain engine only sometimes plans its %s", s.Seed, step)
@@ -132,7 +146,7 @@ func survivors(subjects []subject, runs ...map[int]*outcome) []subject {
 	var next []subject
 	for _, s := range subjects {
 		for _, run := range runs {
-			if o := run[s.Seed]; o != nil && len(o.errors) == 0 {
+			if o := run[s.Seed]; o != nil && len(o.errors) == 0 && !o.strayed && o.editedObject() == "" {
 				next = append(next, subject{s.Scenario, o.state})
 				break
 			}

@@ -9,7 +9,7 @@ import (
 )
 
 // state is a state file, or one scenario's part of one. The test providers keep
-// nothing anywhere else, so parts can be put together at will.
+// nothing anywhere else, so with its files, parts can be put together at will.
 type state struct {
 	Version          int                        `json:"version"`
 	TerraformVersion string                     `json:"terraform_version"`
@@ -17,6 +17,9 @@ type state struct {
 	Lineage          string                     `json:"lineage"`
 	Outputs          map[string]json.RawMessage `json:"outputs"`
 	Resources        []storedResource           `json:"resources"`
+
+	// files holds what each local_file has written, by path.
+	files map[string]string
 }
 
 type storedResource struct {
@@ -39,7 +42,7 @@ func joinStates(parts []state) state {
 }
 
 func (s state) partOf(seed int) state {
-	part := state{Outputs: map[string]json.RawMessage{}}
+	part := state{Outputs: map[string]json.RawMessage{}, files: ownedBy(seed, s.files)}
 	for _, resource := range s.Resources {
 		if scenario.OwnerOf(resource.Name).Seed == seed {
 			part.Resources = append(part.Resources, resource)
@@ -53,7 +56,7 @@ func (s state) partOf(seed int) state {
 	return part
 }
 
-// objects returns each instance and output by address, as text that is equal
+// objects returns each instance, output and file by address, as text that is equal
 // for equal objects.
 func (s state) objects() map[string]string {
 	objects := map[string]string{}
@@ -64,6 +67,9 @@ func (s state) objects() map[string]string {
 	}
 	for name, output := range s.Outputs {
 		objects["output."+name] = string(output)
+	}
+	for path, content := range s.files {
+		objects[path] = "a file with " + content
 	}
 	return objects
 }

@@ -2,6 +2,8 @@ package soak
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -13,6 +15,8 @@ type figures struct {
 	works, refused           int
 	planErrors, resultErrors rescues
 	otherErrors              int
+	// lost has the seeds of the inconsistent plans that fail guarded too, by the reason.
+	lost map[string][]int
 	// Widenings are counted by address and path, or by type and path in a report without addresses.
 	widened, withheld int
 	// Hidden changes: at a repaired resource, and at readers.
@@ -38,8 +42,8 @@ type tally struct {
 	harms map[harmKind]int
 }
 
-// addStep counts a step of a batch, by one of its guarded runs.
-func (t *tally) addStep(plain, guarded map[int]*outcome) {
+// addStep counts a step of a batch.
+func (t *tally) addStep(how way, plain, guarded map[int]*outcome) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	var report *runReport
@@ -50,6 +54,10 @@ func (t *tally) addStep(plain, guarded map[int]*outcome) {
 		}
 		g := guarded[seed]
 		t.addOutcomes(p, g)
+		if p.failsWith(inconsistentPlan) && !p.failsWith(inconsistentResult) && len(g.errors) > 0 {
+			reason := whyLost(seed, how, g)
+			t.lost[reason] = append(t.lost[reason], seed)
+		}
 		if !g.refused {
 			report = g.report
 		}
@@ -113,6 +121,10 @@ func (t *tally) String() string {
 	row(t.scenarios, "configurations")
 	row(t.works, "steps that the plain engine carries out")
 	row(t.planErrors.failed, "that it ends with an inconsistent final plan; guarded, %d succeed", t.planErrors.rescued)
+	for _, reason := range keysOf(t.lost) {
+		seeds := slices.Sorted(slices.Values(t.lost[reason]))
+		fmt.Fprintf(&text, "%12d  lost: %s; first seeds %v\n", len(seeds), reason, seeds[:min(len(seeds), 5)])
+	}
 	row(t.resultErrors.failed, "that it ends with an inconsistent result; guarded, %d succeed", t.resultErrors.rescued)
 	row(t.otherErrors, "that it ends with another error")
 	row(t.refused, "that it refuses to plan")
@@ -128,6 +140,9 @@ func (t *tally) String() string {
 	for _, count := range t.harms {
 		total += count
 	}
-	row(total, "harms %s", strings.TrimPrefix(fmt.Sprint(t.harms), "map"))
+	row(total, "harms")
+	for _, kind := range slices.Sorted(maps.Keys(t.harms)) {
+		fmt.Fprintf(&text, "%12d  %s\n", t.harms[kind], kind)
+	}
 	return text.String()
 }

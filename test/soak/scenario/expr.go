@@ -16,6 +16,9 @@ func (w *writer) expr(b Block, e *Expr) string {
 	if e.Through != "" {
 		text = fmt.Sprintf(e.Through, text)
 	}
+	if e.Planted {
+		text = fmt.Sprintf(`"${%s}+${var.%s}"`, text, w.scenario.SensitiveVariable())
+	}
 	if !e.ViaLocal {
 		return text
 	}
@@ -26,7 +29,7 @@ func (w *writer) expr(b Block, e *Expr) string {
 }
 
 func (w *writer) literal(b Block, e Expr) string {
-	before, after := `"`+Secret+`-1"`, `"`+Secret+`-2"`
+	before, after := `"`+Secret+`-1"`, `"`+Changed+`"`
 	switch {
 	case !e.Changes || w.step == Create:
 		return before

@@ -20,7 +20,7 @@ var (
 	// readers holds the types without a fault.
 	readers = []string{
 		"legacy_sound", "legacy_sound", "legacy_sound", "strict_sound", "strict_sound", "strict_sound",
-		builtIn, builtIn, lookup, lookup, output, legacyProvider, strictProvider,
+		builtIn, builtIn, builtIn, lookup, lookup, output, localFile, localFile, legacyProvider, strictProvider,
 	}
 	// sources holds the types that give an honest unknown when their value changes.
 	sources = []string{"legacy_sound", "strict_sound", builtIn}
@@ -55,13 +55,21 @@ func Generate(seed int) Scenario {
 		default:
 			g.add(g.block(pick(g, readers)))
 		}
-		if last := g.blocks[len(g.blocks)-1]; last.isProvider() {
-			user := g.block(last.Type + pick(g, []string{"_sound", "_sound", "_derived", "_volatile"}))
-			user.Provider = last.ID
-			g.add(user)
-		}
+		g.addUser(g.blocks[len(g.blocks)-1])
 	}
 	return Scenario{Seed: seed, Blocks: g.blocks}
+}
+
+// addUser gives a provider a resource, and some files a resource from which they inherit create_before_destroy.
+func (g *generator) addUser(used Block) {
+	switch {
+	case used.isProvider():
+		user := g.block(used.Type + pick(*g, []string{"_sound", "_sound", "_derived", "_volatile"}))
+		user.Provider = used.ID
+		g.add(user)
+	case used.Type == localFile && g.chance(30):
+		g.add(Block{Type: builtIn, Value: Expr{From: used.ID, Attribute: "filename"}, CreateBeforeDestroy: true})
+	}
 }
 
 // begin adds a resource with a fault, and mostly what it takes to show it: an
@@ -110,7 +118,7 @@ func (g generator) earlier(fits func(Block) bool) (Block, bool) {
 			continue
 		}
 		choices = append(choices, block)
-		if block.isResource() && block.Type != builtIn && block.fault() != "sound" {
+		if block.isResource() && block.provider() != "" && block.fault() != "sound" {
 			choices = append(choices, block, block)
 		}
 	}
@@ -125,8 +133,18 @@ func (g generator) block(blockType string) Block {
 	if block.fault() == "volatile" && g.chance(70) {
 		block.Value = Expr{Changes: true, FirstOnly: g.chance(50)} // so that its rule applies
 	}
-	if block.isProvider() || blockType == output {
+	if block.isProvider() {
+		block.Token = g.chance(50)
 		return block
+	}
+	if g.chance(15) || blockType == output && g.chance(40) {
+		block.Condition = g.condition(blockType)
+	}
+	if blockType == output {
+		return block
+	}
+	if blockType == builtIn && block.Value.From != 0 {
+		block.Value.Planted = g.chance(60) // an update prints the old output, which has lost its mark
 	}
 	g.place(&block)
 	if other, ok := g.earlier(Block.isResource); ok && g.chance(10) {
@@ -148,12 +166,12 @@ func (g generator) place(block *Block) {
 	if g.chance(30) {
 		block.Repeat = pick(g, []string{"count", "for_each"})
 		block.Sizes = pick(g, [][2]int{{1, 1}, {2, 2}, {2, 2}, {1, 2}, {2, 1}})
-		block.Alike = g.chance(25)
+		block.Alike = g.chance(25) && block.Type != localFile // two would write one file
 	}
 	if g.chance(25) {
 		block.Fate = pick(g, []Fate{added, added, removed, moved, imported})
 	}
-	cannotImport := !block.isResource() || block.Type == builtIn || block.Repeat != ""
+	cannotImport := !block.isResource() || block.provider() == "" || block.Repeat != ""
 	if block.Fate == imported && cannotImport || block.Fate == moved && !block.isResource() {
 		block.Fate = added
 	}
@@ -163,6 +181,11 @@ func (g generator) place(block *Block) {
 }
 
 func (g generator) addArguments(block *Block) {
+	if block.Type == localFile {
+		return // its value is its content, which forces replacement
+	}
+	// A volatile note is copied into private data, where the time could not be evened out.
+	block.Stamped = block.Type != builtIn && block.fault() != "nested" && block.fault() != "volatile" && g.chance(10)
 	if block.fault() == "nested" || block.Type != builtIn && g.chance(30) {
 		block.Note = new(g.expr(60))
 		block.NoteInSet = block.fault() == "nested" && g.chance(60)
@@ -174,6 +197,7 @@ func (g generator) addArguments(block *Block) {
 
 func (g generator) addLifecycle(block *Block) {
 	block.CreateBeforeDestroy = g.chance(12)
+	block.Provisioners = g.chance(12) || block.Type == localFile && g.chance(40)
 	block.PreventDestroy = g.chance(10)
 	if g.chance(15) {
 		block.IgnoreChanges = pick(g, []string{"value", "keeper", "note", "note", "all"})
@@ -199,13 +223,28 @@ func (g generator) expr(percent int) Expr {
 		AllInstances: g.chance(40),
 		Through:      pick(g, throughs),
 		ViaLocal:     g.chance(20),
+		Planted:      g.chance(5),
 	}
+}
+
+// condition returns one that mostly reads what the plain engine knows in the update, and steadyplan may widen.
+func (g generator) condition(blockType string) *Condition {
+	reads := g.gate()
+	if reads == nil || g.chance(25) {
+		reads = new(g.expr(100))
+	}
+	kinds := []ConditionKind{precondition, postcondition, validation}
+	if blockType == output {
+		kinds = kinds[:1]
+	}
+	verdicts := []Verdict{holds, holds, holds, refuses, refuses, holdsWhileStale}
+	return &Condition{Kind: pick(g, kinds), Reads: *reads, Verdict: pick(g, verdicts)}
 }
 
 // gate returns a reference that the plain engine will probably know in the update.
 func (g generator) gate() *Expr {
 	source, ok := g.earlier(func(b Block) bool {
-		return b.isResource() && b.Type != builtIn && b.Keeper == nil && b.TriggeredBy == 0 && b.Fate != added
+		return b.isResource() && b.provider() != "" && b.Keeper == nil && b.TriggeredBy == 0 && b.Fate != added
 	})
 	if !ok {
 		return nil
@@ -220,7 +259,7 @@ func (g generator) gate() *Expr {
 // provider returns the name of the test provider that serves the block, if any.
 func (b Block) provider() string {
 	provider, _, found := strings.Cut(b.Type, "_")
-	if !found || b.Type == builtIn {
+	if !found || b.Type == builtIn || b.Type == localFile {
 		return ""
 	}
 	return provider
@@ -238,6 +277,8 @@ func (b Block) attributes() []string {
 		return []string{"output"}
 	case b.Type == lookup:
 		return []string{"token"}
+	case b.Type == localFile:
+		return []string{"content_md5", "filename"}
 	case !b.isResource():
 		return nil
 	}

@@ -37,6 +37,7 @@ rule "strict-serial" {
 // a directory of the name that calls it. Requirements is left to the caller.
 func (s Scenario) Files(step Step) map[string]string {
 	w := &writer{scenario: s, step: step, files: map[string]string{}}
+	w.variables()
 	for _, block := range s.Blocks {
 		if block.existsIn(step) {
 			w.block(block)
@@ -57,7 +58,11 @@ type writer struct {
 }
 
 // arguments holds the expressions of a resource. An empty one is left out.
-type arguments struct{ name, value, note, keeper string }
+type arguments struct {
+	name, value, note, keeper string
+	// checked is what the block's condition reads. Only a module takes it as an argument.
+	checked string
+}
 
 func (a arguments) lines() []string {
 	return []string{set("name", a.name), set("value", a.value), set("note", a.note), set("keeper", a.keeper)}
@@ -71,6 +76,9 @@ func (a arguments) asVariables() arguments {
 	}
 	if a.keeper != "" {
 		inner.keeper = "var.keeper"
+	}
+	if a.checked != "" {
+		inner.checked = "var.checked"
 	}
 	return inner
 }
@@ -88,9 +96,10 @@ func hclBlock(header string, lines ...string) string {
 	return header + " {\n" + strings.Join(lines, "\n") + "\n}"
 }
 
-func (w *writer) toRoot(text string) {
-	w.files[fmt.Sprintf("s%d.tf", w.scenario.Seed)] += text + "\n\n"
-}
+// RootFile returns the name of the scenario's one file in the root module.
+func (s Scenario) RootFile() string { return fmt.Sprintf("s%d.tf", s.Seed) }
+
+func (w *writer) toRoot(text string) { w.files[w.scenario.RootFile()] += text + "\n\n" }
 
 func (w *writer) name(b Block) string { return Owner{w.scenario.Seed, b.ID}.String() }
 
@@ -112,18 +121,51 @@ func (w *writer) find(id int) (Block, bool) {
 	return Block{}, false
 }
 
+func (w *writer) variables() {
+	w.toRoot(hclBlock(fmt.Sprintf("variable %q", w.scenario.SensitiveVariable()), "sensitive = true"))
+	if slices.ContainsFunc(w.scenario.Blocks, func(b Block) bool { return b.Token }) {
+		header := fmt.Sprintf("variable %q", w.scenario.EphemeralVariable())
+		w.toRoot(hclBlock(header, "ephemeral = true", `default = ""`))
+	}
+}
+
+// token writes a provider's ephemeral resource, if it has one, and returns the reference to its token.
+func (w *writer) token(b Block) string {
+	if !b.Token {
+		return ""
+	}
+	header := fmt.Sprintf(`ephemeral "strict_token" %q`, w.name(b))
+	w.toRoot(hclBlock(header, set("name", w.instanceName(b)), set("password", "var."+w.scenario.EphemeralVariable())))
+	return "ephemeral.strict_token." + w.name(b) + ".token"
+}
+
+// note writes the block's note, with the time of the plan if it is stamped.
+func (w *writer) note(b Block) string {
+	note := w.expr(b, b.Note)
+	switch {
+	case !b.Stamped:
+		return note
+	case note == "":
+		return "plantimestamp()"
+	default:
+		return fmt.Sprintf(`"${%s} ${plantimestamp()}"`, note)
+	}
+}
+
 func (w *writer) block(b Block) {
-	value := w.expr(b, &b.Value)
+	value, checked := w.expr(b, &b.Value), w.checked(b)
 	switch {
 	case b.isProvider():
 		alias := fmt.Sprintf("alias = %q", w.name(b))
-		w.toRoot(hclBlock(fmt.Sprintf("provider %q", b.Type), alias, set("label", value)))
+		w.toRoot(hclBlock(fmt.Sprintf("provider %q", b.Type), alias, set("label", value), set("token", w.token(b))))
 	case b.Type == output:
-		w.toRoot(hclBlock(fmt.Sprintf("output %q", w.name(b)), set("value", value), "sensitive = true"))
+		condition := w.condition(b, checked, precondition)
+		w.toRoot(hclBlock(fmt.Sprintf("output %q", w.name(b)), set("value", value), "sensitive = true", condition))
 	default:
-		args := arguments{w.instanceName(b), value, w.expr(b, b.Note), w.expr(b, b.Keeper)}
+		args := arguments{w.instanceName(b), value, w.note(b), w.expr(b, b.Keeper), checked}
 		if b.Depth == 0 {
 			w.toRoot(w.resource(b, w.label(b), args, w.metaArguments(b)))
+			w.validatedVariable(b, checked)
 		} else {
 			w.toRoot(moduleCall(w.label(b), args, w.metaArguments(b)))
 			w.module(b, w.label(b), b.Depth, args.asVariables())
@@ -185,9 +227,12 @@ func (w *writer) gated(b Block, expr, never string) string {
 
 func (w *writer) resource(b Block, label string, args arguments, meta []string) string {
 	var body []string
+	lifecycle := []string{w.lifecycle(b, args.checked)}
 	switch {
 	case b.Type == lookup:
-		return hclBlock(fmt.Sprintf("data %q %q", b.Type, label), slices.Concat(meta, args.lines())...)
+		return hclBlock(fmt.Sprintf("data %q %q", b.Type, label), slices.Concat(meta, args.lines(), lifecycle)...)
+	case b.Type == localFile:
+		body = []string{fmt.Sprintf(`filename = "%s/${%s}"`, FilesDir, args.name), set("content", args.value)}
 	case b.Type == builtIn:
 		body = []string{set("input", args.value), set("triggers_replace", args.keeper)}
 	case b.fault() == "nested":
@@ -198,7 +243,25 @@ func (w *writer) resource(b Block, label string, args arguments, meta []string) 
 		body = args.lines()
 	}
 	header := fmt.Sprintf("resource %q %q", b.Type, label)
-	return hclBlock(header, slices.Concat(meta, body, []string{w.lifecycle(b)})...)
+	return hclBlock(header, slices.Concat(meta, body, lifecycle, w.provisioners(b))...)
+}
+
+// FilesDir is where each local_file is written, under its block's name.
+const FilesDir = "files"
+
+// ProvisionerLog is the file to which each provisioner adds a line, with its block's name and its occasion.
+const ProvisionerLog = "provisioned"
+
+func (w *writer) provisioners(b Block) []string {
+	if !b.Provisioners {
+		return nil
+	}
+	var blocks []string
+	for _, when := range []string{"create", "destroy"} {
+		command := fmt.Sprintf(`command = "echo %s %s >>%s"`, w.name(b), when, ProvisionerLog)
+		blocks = append(blocks, hclBlock(`provisioner "local-exec"`, set("when", when), command))
+	}
+	return blocks
 }
 
 // spec returns a nested resource's block. Its flags change in the update, right
@@ -217,7 +280,7 @@ func (w *writer) spec(b Block, note string) string {
 	)
 }
 
-func (w *writer) lifecycle(b Block) string {
+func (w *writer) lifecycle(b Block, checked string) string {
 	var lines []string
 	if b.CreateBeforeDestroy {
 		lines = append(lines, "create_before_destroy = true")
@@ -235,6 +298,9 @@ func (w *writer) lifecycle(b Block) string {
 		}
 		lines = append(lines, fmt.Sprintf("replace_triggered_by = [%s]", trigger))
 	}
+	if condition := w.condition(b, checked, precondition, postcondition); condition != "" {
+		lines = append(lines, condition)
+	}
 	if len(lines) == 0 {
 		return ""
 	}
@@ -246,6 +312,8 @@ func (b Block) ignored() string {
 	switch {
 	case b.IgnoreChanges == "all":
 		return "all"
+	case b.Type == localFile:
+		return "[content]"
 	case b.Type == builtIn && b.IgnoreChanges == "keeper":
 		return "[triggers_replace]"
 	case b.Type == builtIn:
@@ -259,21 +327,26 @@ func (b Block) ignored() string {
 
 func moduleCall(label string, args arguments, meta []string) string {
 	source := []string{fmt.Sprintf(`source = "./%s"`, label)}
-	return hclBlock(fmt.Sprintf("module %q", label), slices.Concat(source, meta, args.lines())...)
+	lines := append(args.lines(), set("checked", args.checked))
+	return hclBlock(fmt.Sprintf("module %q", label), slices.Concat(source, meta, lines)...)
 }
 
 // module writes the module in dir, and any within it. Each has the resource as its output "it".
 func (w *writer) module(b Block, dir string, depth int, args arguments) {
-	var content, result string
+	var content, result, validated string
 	if depth > 1 {
 		content, result = moduleCall("inner", args, nil), "module.inner.it"
 		w.module(b, path.Join(dir, "inner"), depth-1, args)
 	} else {
 		content, result = w.resource(b, w.name(b), args, nil), b.localAddress(w.name(b))
+		validated = w.condition(b, args.checked, validation)
 	}
 	parts := []string{Requirements}
 	for _, variable := range []string{"name", "value", "note", "keeper"} {
 		parts = append(parts, fmt.Sprintf("variable %q { default = null }", variable))
+	}
+	if args.checked != "" {
+		parts = append(parts, hclBlock(`variable "checked"`, validated))
 	}
 	parts = append(parts, content, hclBlock(`output "it"`, set("value", result)))
 	w.files[path.Join(dir, "main.tf")] = strings.Join(parts, "\n") + "\n"

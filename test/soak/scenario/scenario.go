@@ -36,6 +36,7 @@ const (
 	legacyProvider = "legacy"
 	strictProvider = "strict"
 	output         = "output"
+	localFile      = "local_file"
 )
 
 // Block is a resource, a data source, an aliased provider or an output.
@@ -75,6 +76,14 @@ type Block struct {
 	IgnoreChanges       string `json:",omitempty"`
 	PreventDestroy      bool   `json:",omitempty"`
 	CreateBeforeDestroy bool   `json:",omitempty"`
+
+	Condition *Condition `json:",omitempty"`
+	// Provisioners gives a resource one provisioner for its creation, and one for its destruction.
+	Provisioners bool `json:",omitempty"`
+	// Stamped puts plantimestamp() in a resource's note.
+	Stamped bool `json:",omitempty"`
+	// Token has a provider log in with an ephemeral token.
+	Token bool `json:",omitempty"`
 }
 
 // Fate is what the update does with a block. By default it stays.
@@ -97,6 +106,8 @@ type Expr struct {
 	Through string `json:",omitempty"`
 	// ViaLocal puts a local value in between.
 	ViaLocal bool `json:",omitempty"`
+	// Planted adds the scenario's sensitive variable to the attribute.
+	Planted bool `json:",omitempty"`
 
 	// Changes gives a literal another value in the update.
 	Changes bool `json:",omitempty"`
@@ -106,6 +117,32 @@ type Expr struct {
 
 // Secret is in every literal, and so must be in nothing that steadyplan reports.
 const Secret = "hush"
+
+// Changed is the value of a literal that the update has changed.
+const Changed = Secret + "-2"
+
+// Planted returns the value of the scenario's sensitive variable and of its ephemeral one. No file of the
+// configuration holds it.
+func (s Scenario) Planted() string { return fmt.Sprintf("planted-%d-secret", s.Seed) }
+
+// SensitiveVariable returns the name of the variable that every scenario declares, and that needs Planted.
+func (s Scenario) SensitiveVariable() string { return fmt.Sprintf("s%d_secret", s.Seed) }
+
+// EphemeralVariable returns the name of the variable that only a scenario with a Token declares.
+func (s Scenario) EphemeralVariable() string { return fmt.Sprintf("s%d_password", s.Seed) }
+
+// ForTerraform15 returns the scenario without what Terraform 1.5 lacks.
+func (s Scenario) ForTerraform15() Scenario {
+	s = s.clone()
+	for i := range s.Blocks {
+		block := &s.Blocks[i]
+		block.Token = false
+		if block.Condition != nil && block.Condition.Kind == validation && block.Depth == 0 {
+			block.Condition.Kind = precondition
+		}
+	}
+	return s
+}
 
 // Owner names a block of a scenario.
 type Owner struct{ Seed, ID int }
@@ -155,6 +192,7 @@ func (s Scenario) Downstream(sources map[int]bool) map[int]bool {
 // reads lists the IDs of the blocks whose values this one uses.
 func (b Block) reads() []int {
 	ids := []int{b.Provider}
+	b.Condition = nil // it gives the block no value
 	for _, expr := range b.exprs() {
 		ids = append(ids, expr.From)
 	}
@@ -167,6 +205,9 @@ func (b *Block) exprs() []*Expr {
 		if optional != nil {
 			exprs = append(exprs, optional)
 		}
+	}
+	if b.Condition != nil {
+		exprs = append(exprs, &b.Condition.Reads)
 	}
 	return exprs
 }

@@ -22,6 +22,8 @@ func TestScenariosParseAndUseEveryFeature(t *testing.T) {
 		"module.inner", "count =", "for_each =", "alias =", "providers =", "ignore_changes", "prevent_destroy",
 		"create_before_destroy", "replace_triggered_by", "keeper =", "triggers_replace", "depends_on", " ? ",
 		`data "`, "moved {", "import {", "locals {", `output "s`, "strict_emptied", "strict_recased",
+		"precondition {", "postcondition {", `variable "checked" { validation {`, `default = "set" validation {`,
+		"when = destroy", "plantimestamp()", `ephemeral "`, "ephemeral = true", "_secret}", `resource "local_file"`,
 	}
 	for seed := range 200 {
 		for _, step := range []Step{Create, Update, Destroy} {
@@ -36,6 +38,17 @@ func TestScenariosParseAndUseEveryFeature(t *testing.T) {
 	}
 	if len(unused) > 0 {
 		t.Errorf("no scenario has %q", unused)
+	}
+}
+
+func TestTerraform15GetsNothingThatItLacks(t *testing.T) {
+	for seed := range 200 {
+		for name, text := range Generate(seed).ForTerraform15().Files(Update) {
+			inRoot := !strings.Contains(name, "/")
+			if strings.Contains(text, "ephemeral") || inRoot && strings.Contains(text, "validation") {
+				t.Fatalf("%s:\n%s", name, text)
+			}
+		}
 	}
 }
 

@@ -11,6 +11,8 @@ var simplifications = []func(*Block){
 	func(b *Block) { b.Repeat, b.Sizes, b.Alike = "", [2]int{}, false },
 	func(b *Block) { b.Fate = "" },
 	func(b *Block) { b.Gate = nil },
+	func(b *Block) { b.Condition = nil },
+	func(b *Block) { b.Provisioners, b.Stamped, b.Token = false, false, false },
 	func(b *Block) { b.Keeper = nil },
 	func(b *Block) { b.Note, b.NoteInSet = nil, false },
 	func(b *Block) { b.Value = Expr{} },
@@ -20,7 +22,7 @@ var simplifications = []func(*Block){
 	func(b *Block) { b.PreventDestroy, b.CreateBeforeDestroy = false, false },
 	func(b *Block) {
 		for _, e := range b.exprs() {
-			e.Through, e.ViaLocal, e.AllInstances = "", false, false
+			e.Through, e.ViaLocal, e.AllInstances, e.Planted = "", false, false, false
 		}
 	},
 }
@@ -52,6 +54,9 @@ func (s Scenario) clone() Scenario {
 	s.Blocks = slices.Clone(s.Blocks)
 	for i := range s.Blocks {
 		block := &s.Blocks[i]
+		if block.Condition != nil {
+			block.Condition = new(*block.Condition)
+		}
 		for _, optional := range []**Expr{&block.Note, &block.Keeper, &block.Gate} {
 			if *optional != nil {
 				*optional = new(**optional)
