@@ -75,7 +75,7 @@ func (s *transcript) note(m message) {
 		text := strings.Join([]string{d.Summary, d.Address, d.Range.Filename, d.Snippet.Context, d.Detail}, " | ")
 		s.log += "  " + text + "\n"
 		if d.Severity == "error" {
-			s.errors = append(s.errors, text)
+			s.errors = append(s.errors, oneLine(text))
 		}
 	}
 }
@@ -102,6 +102,8 @@ func (s *transcript) readHuman(stdout, stderr string) {
 	}
 	s.applyBegan = s.applyBegan || humanApply.MatchString(stdout)
 	for _, text := range humanError.Split(stderr, -1)[1:] {
-		s.errors = append(s.errors, strings.Join(strings.Fields(text), " "))
+		s.errors = append(s.errors, oneLine(text))
 	}
 }
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -45,8 +45,14 @@ var (
 // Generate returns the scenario of a seed, which is always the same one.
 func Generate(seed int) Scenario {
 	g := generator{Rand: rand.New(rand.NewPCG(uint64(seed), 0))}
-	g.begin()
-	for range 1 + g.IntN(4) {
+	more := 1 + g.IntN(4)
+	if g.chance(30) {
+		g.beginWithDelicateReader()
+		more--
+	} else {
+		g.begin()
+	}
+	for range more {
 		switch {
 		case g.chance(3):
 			g.add(g.block(pick(g, rare)))
@@ -96,6 +102,33 @@ func (g *generator) begin() {
 	g.add(block)
 }
 
+// beginWithDelicateReader adds a resource whose update is widened, and a reader to which an unknown
+// means more than an update. Chance alone would seldom bring the two together.
+func (g *generator) beginWithDelicateReader() {
+	source := Block{Type: pick(*g, []string{"legacy_volatile", "legacy_volatile", "strict_volatile"})}
+	source.Value.Changes = true
+	g.add(source)
+	widened := Expr{From: 1, Attribute: pick(*g, []string{"serial", "fixed"}), Through: pick(*g, throughs)}
+	var reader Block
+	switch g.IntN(7) {
+	case 0, 1:
+		reader = g.block(localFile)
+		reader.Value = widened
+	case 2:
+		reader = g.block(builtIn)
+		reader.Value = widened
+		reader.Value.Planted = true
+	case 3:
+		reader = g.block(pick(*g, []string{"legacy_sound", "strict_sound"}))
+		reader.Keeper, reader.Stamped = &widened, true
+	default:
+		reader = g.block(pick(*g, []string{"legacy_sound", "strict_sound", builtIn, lookup, output}))
+		reader.Condition = g.condition(reader.Type)
+	}
+	g.add(reader)
+	g.addUser(g.blocks[1])
+}
+
 type generator struct {
 	*rand.Rand
 	blocks []Block
@@ -137,7 +170,7 @@ func (g generator) block(blockType string) Block {
 		block.Token = g.chance(50)
 		return block
 	}
-	if g.chance(15) || blockType == output && g.chance(40) {
+	if g.chance(8) {
 		block.Condition = g.condition(blockType)
 	}
 	if blockType == output {
