@@ -102,21 +102,25 @@ func (w *workspace) soakStep(how way, step scenario.Step, subjects []subject, to
 	return survivors(planned, guarded, plain)
 }
 
-// runBoth runs a step plain, and then guarded from the same state: once for the subjects that the plain engine
-// plans, and once for those that must stay refused. The others get no guarded outcome.
+// runBoth runs a step plain, and then guarded from the same state. The subjects that must stay refused
+// run apart from those that the plain engine plans. Any others get no guarded outcome.
 func (w *workspace) runBoth(how way, step scenario.Step, subjects []subject) (plain, guarded map[int]*outcome) {
-	plain = w.plain(how, step, subjects)
+	plain, guarded = w.plain(how, step, subjects), map[int]*outcome{}
 	var planned, refused []subject
 	for _, s := range subjects {
 		switch {
 		case !plain[s.Seed].refused:
 			planned = append(planned, s)
-		case plain[s.Seed].mustStayRefused():
+		case !plain[s.Seed].mustStayRefused():
+		case s.HasCondition():
+			// Alone, since another scenario's refusal would stop a run that has got past this one.
+			maps.Copy(guarded, w.guarded(how.undisturbed(), step, []subject{s}))
+		default:
 			refused = append(refused, s)
 		}
 	}
-	guarded = w.guarded(how, step, planned)
 	maps.Copy(guarded, w.guarded(how.undisturbed(), step, refused))
+	maps.Copy(guarded, w.guarded(how, step, planned))
 	return plain, guarded
 }
 

@@ -32,14 +32,20 @@ const (
 	holdsWhileStale Verdict = "holds-while-stale"
 )
 
+// HasCondition tells whether any block has one.
+func (s Scenario) HasCondition() bool {
+	return slices.ContainsFunc(s.Blocks, func(b Block) bool { return b.Condition != nil })
+}
+
 // checked writes what the block's condition reads, or nothing if it has none.
 func (w *writer) checked(b Block) string {
 	if b.Condition == nil {
 		return ""
 	}
-	reads := b.Condition.Reads
-	reads.FirstOnly = false // a variable's validation cannot tell instances apart
-	return w.expr(b, &reads)
+	if _, ok := w.find(b.Condition.Reads.From); !ok {
+		return "path.module" // the engine refuses a condition that refers to nothing
+	}
+	return w.expr(b, &b.Condition.Reads)
 }
 
 // condition writes the block's condition on checked, if it is of one of those kinds.

@@ -231,7 +231,7 @@ func (g generator) addArguments(block *Block) {
 func (g generator) addLifecycle(block *Block) {
 	block.CreateBeforeDestroy = g.chance(12)
 	block.Provisioners = g.chance(12) || block.Type == localFile && g.chance(40)
-	block.PreventDestroy = g.chance(10)
+	block.PreventDestroy = g.chance(6)
 	if g.chance(15) {
 		block.IgnoreChanges = pick(g, []string{"value", "keeper", "note", "note", "all"})
 	}
