@@ -124,9 +124,13 @@ func (g *generator) beginWithDelicateReader() {
 	default:
 		reader = g.block(pick(*g, []string{"legacy_sound", "strict_sound", builtIn, lookup, output}))
 		reader.Condition = g.condition(reader.Type)
+		reader.Condition.Reads = widened
 	}
 	g.add(reader)
 	g.addUser(g.blocks[1])
+	if reader.Condition != nil && g.chance(70) {
+		g.add(Block{Type: output, Value: widened}) // what only a condition reads need not be widened at all
+	}
 }
 
 type generator struct {
