@@ -19,7 +19,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE*, README*, docs/*.md, examples/**/*, examples/README.md]
+    files: [LICENSE*, README*, CHANGELOG.md, docs/*.md, examples/**/*, examples/README.md]
 
 checksum:
   name_template: checksums.txt

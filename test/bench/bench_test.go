@@ -2,7 +2,7 @@
 
 // Package bench compares steadyplan with the plain engine, for `make bench`. It
 // has benchmarks only, each of which reports ratios for every subject in
-// subjects_test.go. docs/performance.md has the method.
+// subjects_test.go. docs/testing.md has the method.
 package bench
 
 import (

@@ -28,7 +28,10 @@ func read(t *testing.T, name string) string {
 // pages returns the whole manual, by path.
 func pages(t *testing.T) testkit.Files {
 	t.Helper()
-	all := testkit.Files{"README.md": read(t, "README.md"), "examples/README.md": read(t, "examples/README.md")}
+	all := testkit.Files{}
+	for _, name := range []string{"README.md", "CHANGELOG.md", "examples/README.md"} {
+		all[name] = read(t, name)
+	}
 	for name, text := range testkit.ReadFiles(t, inRepository("docs")) {
 		all["docs/"+name] = text
 	}

@@ -56,6 +56,20 @@ func TestReadmeListsEveryPage(t *testing.T) {
 	}
 }
 
+// TestArchitectureNamesRealFiles keeps the walk through the code true when a file moves.
+func TestArchitectureNamesRealFiles(t *testing.T) {
+	t.Parallel()
+	names := matches("`(\\w+/[\\w/]+\\.go)`", read(t, "docs/architecture.md"))
+	if len(names) == 0 {
+		t.Fatal("found no file's name")
+	}
+	for _, name := range names {
+		if _, err := os.Stat(inRepository(filepath.Join("internal", name))); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
 func TestMakeTargetsExist(t *testing.T) {
 	t.Parallel()
 	for name, page := range pages(t) {

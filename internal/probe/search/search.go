@@ -5,6 +5,10 @@
 // keeps each fault that the engine's rules show (judge.go) as a candidate (candidates.go).
 // Concluding (conclude.go) shrinks the candidates (shrink.go) into findings.
 //
+// It first makes each block's arguments unknown at once, on create and on update. It then sweeps the
+// arguments that are still untried, many in one plan and so in fewer ways, and last makes each suspect
+// unknown by itself. A fault whose cause is known already is listed, and not shrunk again.
+//
 // Its choices depend on the seed and the provider's answers alone, never on
 // other types, and on timing only if there is a deadline.
 package search

@@ -9,7 +9,7 @@ import (
 	"github.com/steadyplan/steadyplan/test/testkit/toolbox"
 )
 
-// TestTerragruntsRetry holds what the comparison says of it against the real Terragrunt.
+// TestTerragruntsRetry holds what the manual says of it against the real Terragrunt.
 func TestTerragruntsRetry(t *testing.T) {
 	t.Parallel()
 	terragrunt, err := toolbox.Terragrunt()
@@ -24,7 +24,7 @@ generate "backend" {
   if_exists = "overwrite"
   contents  = "terraform {\n backend \"local\" { path = \"${get_terragrunt_dir()}/../state\" }\n}"
 }`
-	retry := regexp.MustCompile(`(?ms)^errors \{.*?^\}`).FindString(read(t, "docs/comparison.md"))
+	retry := regexp.MustCompile(`(?ms)^errors \{.*?^\}`).FindString(read(t, "docs/pipelines.md"))
 	files["terragrunt.hcl"] = retry + state
 	w := testkit.NewWorkspace(t, files)
 	w.Setenv("TG_TF_PATH", w.Engine.Path)
