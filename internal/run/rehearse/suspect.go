@@ -138,8 +138,8 @@ func (l *suspects) likeliest(h harm, already withheld) (likeliest []*suspect, tr
 		}
 	}
 	likeliest = keep(l.reaching(h), isFree)
-	if read := l.readAt(h.pos, likeliest); len(read) > 0 {
-		return read, true
+	if read, exact := l.readAt(h.pos, likeliest); len(read) > 0 {
+		return read, exact
 	}
 	if len(likeliest) == 0 {
 		likeliest = keep(l.all, isFree)
@@ -157,24 +157,20 @@ func (l *suspects) likeliest(h harm, already withheld) (likeliest []*suspect, tr
 	return narrow(likeliest, isGainedChange), false
 }
 
-// readAt returns the widenings that a failed count or for_each really reads, if that can be worked out.
-func (l *suspects) readAt(pos config.Pos, candidates []*suspect) []*suspect {
+// readAt returns the widenings that a failed count or for_each may read. exact says that it reads them all.
+func (l *suspects) readAt(pos config.Pos, candidates []*suspect) (read []*suspect, exact bool) {
 	if l.baseline == nil || len(candidates) < 2 || slices.ContainsFunc(candidates, isGainedChange) {
-		return nil
+		return nil, false
 	}
 	widened := make([]graph.Value, len(candidates))
 	for i, s := range candidates {
 		widened[i] = graph.Value{Address: s.address, Path: s.widening.Path}
 	}
-	indexes, ok := l.graph.ReadAt(pos, l.baseline, widened)
-	if !ok {
-		return nil
+	indexes, exact := l.graph.ReadAt(pos, l.baseline, widened)
+	for _, index := range indexes {
+		read = append(read, candidates[index])
 	}
-	read := make([]*suspect, len(indexes))
-	for i, index := range indexes {
-		read[i] = candidates[index]
-	}
-	return read
+	return read, exact
 }
 
 func isGainedChange(s *suspect) bool { return s.path == "" }

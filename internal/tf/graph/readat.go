@@ -16,10 +16,11 @@ type Value = replay.Value
 // unknown. It returns their indexes in order. baseline is a plan of the same configuration in which all are known.
 //
 // The answer is a guess for the engine to check. Where the baseline's values do not settle it, it holds every
-// candidate that the references may mean. ok is false if nothing at pos leads to a candidate.
-func (g *Graph) ReadAt(pos config.Pos, baseline *plan.Plan, candidates []Value) (read []int, ok bool) {
+// candidate that the references may mean, and exact is false. It is empty if nothing at pos leads to a candidate.
+func (g *Graph) ReadAt(pos config.Pos, baseline *plan.Plan, candidates []Value) (read []int, exact bool) {
 	read, settled := replay.Needed(g.gatesAt(g.Normalize(pos)), baseline, candidates)
 	settled = settled && len(read) > 0
+	needed := len(read)
 
 	byBlock := map[string][]Source{}
 	for _, source := range g.SourcesAt(pos) {
@@ -37,7 +38,8 @@ func (g *Graph) ReadAt(pos config.Pos, baseline *plan.Plan, candidates []Value) 
 		}
 	}
 	slices.Sort(read)
-	return slices.Compact(read), len(read) > 0
+	read = slices.Compact(read)
+	return read, settled && len(read) == needed
 }
 
 // gatesAt yields the gates whose expression spans a line, once for each call of their module.

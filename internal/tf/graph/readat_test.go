@@ -82,7 +82,7 @@ func TestReadAt(t *testing.T) {
 		{gate: `count = length(lookup(x.map, lower("B"), x.list[0]).v)`, want: "[5]"},
 		{gate: `count = strcontains(nonsensitive(one(slice(x.list, 0, 1)).v), "v") ? 1 : 0`, want: "[0]"},
 		{gate: `for_each = toset([for r in x.list : r.v if r.enabled])`, want: "[0 2]"},
-		{gate: `for_each = { (x.list[0].v) = x.list[1].v, k = x.list[2].v }`, want: "[0]"},
+		{gate: `for_each = { (x.list[0].v) = x.list[1].v, k = x.list[2].v }`, want: "at most [0]"},
 		{gate: `count = length(x.list[var.i].v)`, more: `variable "i" { default = 2 }`, want: "[2]"},
 		{gate: `count = length(local.a)`, more: `locals {; a = x.list[local.i].v; i = 1; }`, want: "[1]"},
 		{
@@ -98,16 +98,16 @@ func TestReadAt(t *testing.T) {
 		},
 
 		// What cannot be evaluated falls back on the references.
-		{gate: `count = length(x.list[length(x.map.a.v)].v)`, want: "[0 1 2 3 4]"},
+		{gate: `count = length(x.list[length(x.map.a.v)].v)`, want: "at most [0 1 2 3 4]"},
 		{
 			gate: `count = length(x.list[var.i].v)`, more: `variable "i" {; default = 2; ephemeral = true; }`,
-			want: "[0 1 2 3]",
+			want: "at most [0 1 2 3]",
 		},
-		{gate: `count = length(md5(x.list[1].v))`, want: "[1]"},
-		{gate: `count = length(x.list[try(elsewhere(), 0)].v) + length(x.map.a.v)`, want: "[0 1 2 3 4]"},
-		{gate: `count = length(x.map[data.d.x.key].v) + x.list[0].n`, want: "[4 5 6 7]"},
-		{gate: `count = s.x.size`, more: `resource "s" "x" { a = x.list[2].v }`, want: "[2]"},
-		{gate: `count = x.list[0].n`, want: "none"},
+		{gate: `count = length(md5(x.list[1].v))`, want: "at most [1]"},
+		{gate: `count = length(x.list[try(elsewhere(), 0)].v) + length(x.map.a.v)`, want: "at most [0 1 2 3 4]"},
+		{gate: `count = length(x.map[data.d.x.key].v) + x.list[0].n`, want: "at most [4 5 6 7]"},
+		{gate: `count = s.x.size`, more: `resource "s" "x" { a = x.list[2].v }`, want: "at most [2]"},
+		{gate: `count = x.list[0].n`, want: "at most []"},
 	} {
 		t.Run(c.gate, func(t *testing.T) {
 			g := load(t, config.Options{}, hcl(`resource "r" "x" {;`+c.gate+`;};`+fleetConfig+c.more))
@@ -116,9 +116,10 @@ func TestReadAt(t *testing.T) {
 			for _, gate := range g.SitesAt("r.x")[0].Gates {
 				gates = append(gates, config.PosOf(gate.Expr.Range()))
 			}
-			got := "none"
-			if read, ok := g.ReadAt(gates[len(gates)-1], baseline, candidates); ok {
-				got = fmt.Sprint(read)
+			read, exact := g.ReadAt(gates[len(gates)-1], baseline, candidates)
+			got := fmt.Sprint(read)
+			if !exact {
+				got = "at most " + got
 			}
 			same(t, "read", got, c.want)
 		})
@@ -138,8 +139,8 @@ func TestReadAtInSomeInstancesOfAModule(t *testing.T) {
 	}
 	read, _ := g.ReadAt(config.Pos{File: `m\main.tf`, Line: 1}, baseline, candidates)
 	same(t, "read", read, want)
-	_, ok := g.ReadAt(config.Pos{File: "m/main.tf", Line: 2}, baseline, candidates)
-	same(t, "a line without a gate", ok, false)
+	read, _ = g.ReadAt(config.Pos{File: "m/main.tf", Line: 2}, baseline, candidates)
+	same(t, "a line without a gate", len(read), 0)
 }
 
 func TestReadAtAmongThousands(t *testing.T) {
