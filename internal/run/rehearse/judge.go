@@ -55,12 +55,17 @@ func (r *Rehearsal) needsRehearsal(e guard.Edit) bool {
 	return len(reached.Blockers) > 0 || slices.ContainsFunc(reached.Readers, isNoOutput)
 }
 
-var notRehearsed = guard.Obstacle{Kind: guard.NotRehearsed}
+var (
+	notRehearsed         = guard.Obstacle{Kind: guard.NotRehearsed}
+	changedConfiguration = guard.Obstacle{Kind: guard.ChangedConfiguration}
+)
 
 // sideJudge allows a side plan all that is not withheld.
 func (r *Rehearsal) sideJudge(call *planCall) guard.Judge {
 	return func(e guard.Edit) guard.Obstacle {
 		switch {
+		case r.graphIsStale.Load():
+			return changedConfiguration
 		case !r.needsRehearsal(e):
 			return guard.Obstacle{}
 		case r.baseline == nil:
@@ -76,7 +81,7 @@ func (r *Rehearsal) realJudge(call *planCall) guard.Judge {
 	return func(e guard.Edit) guard.Obstacle {
 		switch {
 		case r.graphIsStale.Load():
-			return guard.Obstacle{Kind: guard.ChangedConfiguration}
+			return changedConfiguration
 		case !r.needsRehearsal(e):
 			return guard.Obstacle{}
 		case !r.isDone():
