@@ -60,6 +60,18 @@ var (
 	changedConfiguration = guard.Obstacle{Kind: guard.ChangedConfiguration}
 )
 
+// obstacleTo returns what the side plans so far have against an edit.
+func (r *Rehearsal) obstacleTo(call *planCall, e guard.Edit) guard.Obstacle {
+	// A baseline that failed may not have come as far as a condition that refuses the plan, nor as far as the call.
+	if r.baseline.Plan == nil {
+		blockers := r.Graph.Reach(e.Widening).Blockers
+		if i := slices.IndexFunc(blockers, isCondition); i >= 0 {
+			return guard.Obstacle{Kind: guard.ReachesPlace, Reader: blockers[i].Address, Place: blockers[i].String()}
+		}
+	}
+	return r.withheld.obstacleTo(r.decisionsOn(call, e.Widening.Path.String()))
+}
+
 // sideJudge allows a side plan all that is not withheld.
 func (r *Rehearsal) sideJudge(call *planCall) guard.Judge {
 	return func(e guard.Edit) guard.Obstacle {
@@ -71,7 +83,7 @@ func (r *Rehearsal) sideJudge(call *planCall) guard.Judge {
 		case r.baseline == nil:
 			return notRehearsed
 		default:
-			return r.withheld.obstacleTo(r.decisionsOn(call, e.Widening.Path.String()))
+			return r.obstacleTo(call, e)
 		}
 	}
 }
@@ -94,7 +106,7 @@ func (r *Rehearsal) realJudge(call *planCall) guard.Judge {
 		}
 		decisions := r.decisionsOn(call, e.Widening.Path.String())
 		isUntried := func(d decision) bool { return !r.made[d] }
-		obstacle := r.withheld.obstacleTo(decisions)
+		obstacle := r.obstacleTo(call, e)
 		if !obstacle.Exists() && slices.ContainsFunc(decisions, isUntried) {
 			return notRehearsed
 		}

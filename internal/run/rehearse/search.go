@@ -51,12 +51,6 @@ func (r *Rehearsal) noteReach() {
 		for _, e := range t.answer.Withheld {
 			blockers := r.Graph.Reach(e.Widening).Blockers
 			r.reachesProvider = r.reachesProvider || slices.ContainsFunc(blockers, isProvider)
-			// A baseline that failed may not have come as far as a condition that refuses the plan.
-			if i := slices.IndexFunc(blockers, isCondition); i >= 0 && r.baseline.Plan == nil {
-				r.withheld[decision{t.call.question, e.Widening.Path.String()}] = guard.Obstacle{
-					Kind: guard.ReachesPlace, Reader: blockers[i].Address, Place: blockers[i].String(),
-				}
-			}
 		}
 	}
 }
