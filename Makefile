@@ -14,7 +14,7 @@ SHRINK ?= 1
 UPDATES_ONLY ?=
 BINARY ?=
 REPLAY ?=
-MUTATE ?= internal/tf/contract internal/guard
+MUTATE ?= internal/tf/contract internal/guard internal/run/rehearse internal/run/approval
 SAMPLE ?= 0
 
 .PHONY: build install lint tools tools-field test test-field test-kills soak bench demo fuzz dist test-release
