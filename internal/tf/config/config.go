@@ -193,12 +193,8 @@ func (c *Config) Files() []string {
 
 // HasLocalExec reports whether an apply may run a local-exec provisioner.
 func (c *Config) HasLocalExec() bool {
-	for s := range c.Sites {
-		if slices.Contains(s.provisioners, "local-exec") {
-			return true
-		}
-	}
-	return len(c.unreadable) > 0
+	// The word also covers the provisioners of removed blocks, which declare nothing.
+	return c.Mentions("local-exec") || len(c.unreadable) > 0
 }
 
 // RelativeName spells a file's name as Pos does.

@@ -152,9 +152,10 @@ func TestFiles(t *testing.T) {
 func TestHasLocalExec(t *testing.T) {
 	t.Parallel()
 	for text, want := range map[string]bool{
-		`resource "r" "x" {; provisioner "local-exec" {}; }`:   true,
-		`resource "r" "x" {; provisioner "remote-exec" {}; }`:  false,
-		`module "broken" { source = "./m" };-- m/main.tf --;{`: true,
+		`resource "r" "x" {; provisioner "local-exec" {}; }`:    true,
+		`removed {; from = r.x; provisioner "local-exec" {}; }`: true,
+		`resource "r" "x" {; provisioner "remote-exec" {}; }`:   false,
+		`module "broken" { source = "./m" };-- m/main.tf --;{`:  true,
 	} {
 		same(t, text, load(t, config.Options{}, text).HasLocalExec(), want)
 	}
