@@ -2,21 +2,19 @@ package memfile
 
 import (
 	"crypto/rand"
-	"fmt"
 	"os"
+	"path/filepath"
+	"unsafe"
 
 	"golang.org/x/sys/windows"
 )
 
-// NewSink returns a sink, which is a named pipe. It takes one client, and we never write to it.
+// NewSink returns a sink, which is a named pipe.
 func NewSink(string) (*Sink, error) {
-	s := &Sink{Path: `\\.\pipe\steadyplan-` + rand.Text(), content: make(chan []byte, 1)}
-	const bufferSize = 64 << 10
-	handle, err := windows.CreateNamedPipe(windows.StringToUTF16Ptr(s.Path),
-		windows.PIPE_ACCESS_DUPLEX|windows.FILE_FLAG_FIRST_PIPE_INSTANCE,
-		windows.PIPE_TYPE_BYTE|windows.PIPE_REJECT_REMOTE_CLIENTS, 1, bufferSize, bufferSize, 0, nil)
+	s := &Sink{Path: newPipeName("plan"), content: make(chan []byte, 1)}
+	pipe, err := listen(s.Path)
 	if err != nil {
-		return nil, fmt.Errorf("making a pipe: %w", err)
+		return nil, err
 	}
 	s.finish = func() {
 		// This ends the wait for an engine that never came. Otherwise it fails.
@@ -24,16 +22,53 @@ func NewSink(string) (*Sink, error) {
 			client.Close()
 		}
 	}
-	go func() {
-		_ = windows.ConnectNamedPipe(handle, nil) // a client that came first counts as an error
-		s.readAll(os.NewFile(uintptr(handle), s.Path))
-	}()
+	go func() { s.readAll(accept(pipe)) }()
 	return s, nil
 }
 
-// Offer returns the path of a file with the content. Windows has no pipes among its files, so only
-// the variables that -finish passes on come here, and they lie in dir until the run ends.
-func Offer(dir, name string, content []byte) (path string, err error) {
-	path = newPath(dir, name)
-	return path, os.WriteFile(path, content, 0o600)
+// Offer returns the path of a named pipe that gives its content to each reader in turn.
+func Offer(_, name string, content []byte) (path string, err error) {
+	path = newPipeName(name)
+	next, err := listen(path)
+	if err != nil {
+		return "", err
+	}
+	go func() {
+		for err := error(nil); err == nil; {
+			reader := accept(next)
+			next, err = listen(path)
+			_, _ = reader.Write(content) // a reader may leave early
+			_ = reader.Sync()            // waits until it has had everything
+			reader.Close()
+		}
+	}()
+	return path, nil
+}
+
+func newPipeName(name string) string {
+	return `\\.\pipe\` + newPath("", rand.Text()+"-"+filepath.Base(name))
+}
+
+// listen makes one end of a pipe that only this user can open.
+func listen(path string) (windows.Handle, error) {
+	user, err := windows.GetCurrentProcessToken().GetTokenUser()
+	if err != nil {
+		return 0, err
+	}
+	private, err := windows.SecurityDescriptorFromString("D:P(A;;GA;;;" + user.User.Sid.String() + ")")
+	if err != nil {
+		return 0, err
+	}
+	attributes := &windows.SecurityAttributes{SecurityDescriptor: private}
+	attributes.Length = uint32(unsafe.Sizeof(*attributes))
+	const bufferSize = 64 << 10
+	return windows.CreateNamedPipe(windows.StringToUTF16Ptr(path), windows.PIPE_ACCESS_DUPLEX,
+		windows.PIPE_TYPE_BYTE|windows.PIPE_REJECT_REMOTE_CLIENTS, windows.PIPE_UNLIMITED_INSTANCES,
+		bufferSize, bufferSize, 0, attributes)
+}
+
+// accept waits for the other end.
+func accept(pipe windows.Handle) *os.File {
+	_ = windows.ConnectNamedPipe(pipe, nil) // a client that came first counts as an error
+	return os.NewFile(uintptr(pipe), "pipe")
 }
