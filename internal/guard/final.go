@@ -14,11 +14,14 @@ import (
 type Final struct {
 	guard    *Guard
 	approved *approved
+	added    map[storedObject]AddedUpdate
 }
 
 // Following returns the guard for the apply of some changes. They are those of a saved plan, or those
 // that the providers were seen to plan, which have no more of an address than its type.
-func (g *Guard) Following(changes []*plan.Change) Final { return Final{g, newApproved(changes)} }
+func (g *Guard) Following(changes []*plan.Change) Final {
+	return Final{guard: g, approved: newApproved(changes)}
+}
 
 // Hook is a relay.Hook.
 func (f Final) Hook(ctx context.Context, call relay.Call, next relay.Handler) ([]byte, error) {
@@ -29,7 +32,7 @@ func (f Final) Hook(ctx context.Context, call relay.Call, next relay.Handler) ([
 	if err != nil {
 		return nil, err
 	}
-	response := f.approved.keepUnchanged(call.Request, answer)
+	response := f.giveUpAdded(call, f.approved.keepUnchanged(call.Request, answer))
 	// The engine does not hold the legacy SDK to its final plan.
 	if response.Legacy() {
 		return response, nil

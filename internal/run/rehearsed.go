@@ -80,7 +80,8 @@ func (r *rehearsedRun) beginApplying(log enginelog.Log) relay.Hook {
 	if r.Finish {
 		r.plan = r.rehearsal.Plan()
 	}
-	hook := r.reads.recording(r.guard.Following(r.rehearsal.Changes()).Hook)
+	final := r.guard.Following(r.rehearsal.Changes()).WithAdded(r.rehearsal.AddedUpdates())
+	hook := r.reads.recording(final.Hook)
 	if unforeseen := r.rehearsal.Unforeseen(log.Planned); len(unforeseen) > 0 {
 		hook = r.distrustPlan(unforeseen, hook)
 	}

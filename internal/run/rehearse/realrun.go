@@ -3,6 +3,7 @@ package rehearse
 import (
 	"bytes"
 	"context"
+	"maps"
 	"slices"
 	"sync"
 
@@ -131,6 +132,29 @@ func (r *Rehearsal) Changes() []*plan.Change {
 		}
 	}
 	return changes
+}
+
+// AddedUpdates returns those of the real run's updates that it would not have without us. It leaves out any
+// whose object is alike in every value to one with another change.
+func (r *Rehearsal) AddedUpdates() []guard.AddedUpdate {
+	added, others := map[object]guard.AddedUpdate{}, map[object]bool{}
+	for _, t := range r.real.allTurns() {
+		request, planned := t.call.request, t.answer.Response.Planned()
+		if t.call.isCreate() || bytes.Equal(request.Prior(), planned) {
+			continue
+		}
+		wasUnchanged := t.answer.AddsChange
+		if t.isReader {
+			wasUnchanged = t.plain != nil && t.plain.action(t.plain.response) == plan.NoOp
+		}
+		if wasUnchanged {
+			added[objectOf(request)] = guard.AddedUpdate{Type: request.Type(), Prior: request.Prior(), Planned: planned}
+		} else {
+			others[objectOf(request)] = true
+		}
+	}
+	maps.DeleteFunc(added, func(start object, _ guard.AddedUpdate) bool { return others[start] })
+	return slices.Collect(maps.Values(added))
 }
 
 // Unforeseen lists what the real run's plan destroys because of a widening, perhaps, and no side plan
