@@ -33,20 +33,17 @@ type outcome struct {
 
 // review makes those of the repairs' edits that keep the promises. Every edit to a plan passes through here.
 func (p *planning) review(judge Judge) outcome {
+	// The engine never checks a plan without a change. Giving it one that may become a replacement, or that
+	// is only half repaired, would stop a run that works.
+	if p.Action == plan.NoOp && len(p.proposal.MayReplace) > 0 {
+		judge = func(Edit) Obstacle { return Obstacle{Kind: MayForceReplacement} }
+	}
 	result := outcome{planned: p.Planned}
 	for _, e := range p.proposal.Edits {
 		p.consider(&result, e, judge)
 	}
-	if p.Action != plan.NoOp || len(result.admitted) == 0 {
-		return result
-	}
-	// The engine never checks a plan without a change. Giving it one that is only half repaired,
-	// or that may become a replacement, would stop a run that works.
-	if len(result.withheld) > 0 {
+	if p.Action == plan.NoOp && len(result.withheld) > 0 {
 		return result.withholdAll(p.Planned, result.withheld[0].obstacle)
-	}
-	if len(p.proposal.MayReplace) > 0 {
-		return result.withholdAll(p.Planned, Obstacle{Kind: MayForceReplacement})
 	}
 	return result
 }
@@ -55,7 +52,7 @@ func (o outcome) withholdAll(original cty.Value, obstacle Obstacle) outcome {
 	for _, e := range o.admitted {
 		o.withheld = append(o.withheld, withheld{e, obstacle})
 	}
-	return outcome{planned: original, withheld: o.withheld}
+	return outcome{planned: original, withheld: o.withheld, allowed: o.allowed}
 }
 
 // consider adds one edit to the outcome, as made or as withheld, or drops it.

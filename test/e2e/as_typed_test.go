@@ -15,9 +15,9 @@ import (
 	"github.com/steadyplan/steadyplan/test/testkit"
 )
 
-// These tests are about an apply that is split into a plan, the approval, and the apply of a file.
+// These tests are about an apply being the engine's own, from its lock to its question.
 
-func TestSplitApplyIsTheEnginesOwn(t *testing.T) {
+func TestPromise9AnApplyIsTheEnginesOwn(t *testing.T) {
 	t.Parallel()
 	testkit.EachEngine(t, func(t *testing.T, engine testkit.Engine) {
 		s := newSiteOn(t, engine, oneErrand+`
@@ -66,19 +66,18 @@ func TestChangesAreShownBeforeThePromptAtATerminal(t *testing.T) {
 	j.endsWith(0)
 }
 
-func TestAStateThatChangesAtThePromptIsPlannedAgain(t *testing.T) {
+func TestPromise9TheLockIsHeldThroughARehearsalAndAtThePrompt(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, stepVariable+changingSerial)
+	s := newSite(t, stepVariable+changingSerial+needsSerial)
+	s.Write(".steadyplan.hcl", serialRule)
 	s.Plain("apply", "-auto-approve").OK()
 	j := s.startAtTerminal(s.steadyplan("apply", "-var=step=2"), 80)
 	j.awaitText("Enter a value:")
-	s.Plain("apply", "-auto-approve", "-var=step=3").OK()
+	s.Plain("apply", "-auto-approve", "-var=step=3").Exits(1).Says("Error acquiring the state lock")
 	j.press("yes\n")
-	j.awaitText(`"3" -> "2"`)
-	j.press("no\n")
-	j.endsWith(1)
-	if value := stateValue(t, s.Workspace, "sdk_volatile.a", "value"); value != "3" {
-		t.Errorf("a plan that nobody approved set the value to %v", value)
+	j.endsWith(0)
+	if value := stateValue(t, s.Workspace, "sdk_volatile.a", "value"); value != "2" {
+		t.Errorf("the value is %v", value)
 	}
 }
 

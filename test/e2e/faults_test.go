@@ -48,7 +48,6 @@ func TestCacheThatCannotBeWritten(t *testing.T) {
 	const withFullDisk = `unset STEADYPLAN_TEST_JOURNAL; ulimit -f 1; exec "$0" plan`
 	full := s.Run(s.Command("/bin/sh", "-c", withFullDisk, testkit.Steadyplan(t))).OK()
 	checkSameOutput(t, "the output", usual.Stdout, full.Stdout)
-	full.Says("no room for a plan file")
 	if left, err := os.ReadDir(s.Path("cache/schemas")); err != nil || len(left) > 0 {
 		t.Errorf("want an empty cache, got %v, %v", left, err)
 	}

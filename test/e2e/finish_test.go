@@ -258,47 +258,50 @@ func TestFinishSettingLeavesOtherRunsAlone(t *testing.T) {
 	})
 }
 
-func TestFinishAsksOnceForApprovalAndVariables(t *testing.T) {
+func TestFinishAsksOnceForApproval(t *testing.T) {
 	finishEngine(t, 1, func(t *testing.T, engine testkit.Engine) {
 		w := testkit.NewWorkspaceOn(t, engine, rewritingFiles("", "variable \"v\" {}\noutput \"v\" { value = var.v }"))
 		delete(w.Env, "TF_INPUT")
-		w.Guarded("apply", "-finish", "-var", "v=1").Exits(1).Says("nothing was applied")
-		converse(t, w, []string{"apply", "-finish", "-var", "v=1"}, 1, "no\n")
-		converse(t, w, []string{"apply", "-finish", "-var", "v=1"}, 1, "\x03")
+		args := []string{"apply", "-finish", "-var", "v=1"}
+		w.Guarded(args...).Exits(1).Says("error asking for approval")
+		converse(t, w, args, 1, "no\n")
+		converse(t, w, args, 1, "\x03")
 		if w.Read("note.txt") != "old-secret" {
 			t.Fatal("a plan was applied without approval")
 		}
-		if text := converse(
-			t,
-			w,
-			[]string{"apply", "-finish"},
-			0,
-			"typed\n",
-			"yes\n",
-		); !strings.Contains(
-			text,
-			`v = "typed"`,
-		) {
-			t.Errorf("the typed value is lost:\n%s", text)
+		if text := converse(t, w, args, 0, "yes\n"); !strings.Contains(text, "finished in 1 more round") {
+			t.Errorf("it did not finish:\n%s", text)
 		}
 	})
 }
 
-func TestFinishKeepsTypedAndPipedEphemeralVariables(t *testing.T) {
+func TestFinishSaysThatATypedVariableKeepsItFromGoingOn(t *testing.T) {
+	finishEngine(t, 0, func(t *testing.T, engine testkit.Engine) {
+		w := testkit.NewWorkspaceOn(t, engine, rewritingFiles("", `variable "v" {}`))
+		delete(w.Env, "TF_INPUT")
+		converse(t, w, []string{"apply", "-finish"}, 1, "typed\n", "yes\n")
+		if finish := w.Report().Finish; finish.Rounds != 0 || !strings.Contains(finish.Reason, "typed at a prompt") {
+			t.Errorf("got %+v", finish)
+		}
+	})
+}
+
+func TestFinishKeepsEphemeralVariablesFromTheEnvironmentAndAPipe(t *testing.T) {
 	finishEngine(t, 0, func(t *testing.T, engine testkit.Engine) {
 		if !hasEphemeralVariables(engine) {
 			t.Skip("no ephemeral variables")
 		}
 		w := testkit.NewWorkspaceOn(t, engine, rewritingFiles("", `
-			variable "typed" { ephemeral = true }
+			variable "exported" { ephemeral = true }
 			variable "piped" { ephemeral = true }
 			resource "terraform_data" "user" {
 			  depends_on = [terraform_data.copy]
-			  provisioner "local-exec" { command = "printf %s '${var.typed} ${var.piped}' >used.txt" }
+			  provisioner "local-exec" { command = "printf %s '${var.exported} ${var.piped}' >used.txt" }
 			}`))
 		delete(w.Env, "TF_INPUT")
+		w.Setenv("TF_VAR_exported", `"${t}`)
 		cmd := w.Command("bash", "-c", `"$0" apply -finish -var-file=<(echo 'piped = "p"')`, testkit.Steadyplan(t))
-		cmd.Stdin = strings.NewReader("\"${t}\nyes\n")
+		cmd.Stdin = strings.NewReader("yes\n")
 		w.Run(cmd).OK().Says("finished in 1 more round")
 		if used := w.Read("used.txt"); used != `"${t} p` {
 			t.Errorf("the provisioner got %q", used)

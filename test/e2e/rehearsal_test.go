@@ -210,19 +210,19 @@ func TestRehearsalLooksLikeOnePlanAndLeavesNoFile(t *testing.T) {
 // planBody matches the attributes in a printed plan, which are what a widening changes.
 var planBody = regexp.MustCompile(`(?m)^      .*\n`)
 
-func TestRehearsalAsksForAVariableOnce(t *testing.T) {
+func TestATypedVariableIsAskedForOnceAndMakesTheRunCautious(t *testing.T) {
 	t.Parallel()
 	testkit.EachEngine(t, func(t *testing.T, engine testkit.Engine) {
-		w := atStepTwo(t, engine, serialRule, changingSerial+needsSerial)
+		w := atStepTwo(t, engine, serialRule, changingSerial+`resource "sdk_thing" "r" { name = `+stablePart+` }`)
 		w.Write("word.tf", `variable "word" { type = list(number) }`+"\n"+`output "word" { value = var.word[0] }`)
 		delete(w.Env, "TF_INPUT")
 		command := w.Command(testkit.Steadyplan(t), "apply", "-auto-approve")
 		command.Stdin = strings.NewReader("[0.1]\n")
-		got := w.Run(command).OK().Says("word = 0.1")
+		got := w.Run(command).OK().Says("word = 0.1").Says("could not rehearse").Says("typed at a prompt")
 		if asked := strings.Count(got.Stdout, "Enter a value"); asked != 1 {
 			t.Errorf("asked %d times: %v", asked, got)
 		}
-		checkDecisions(t, w, "widened sdk_volatile.a")
+		checkDecisions(t, w, "withheld sdk_volatile.a for sdk_thing.r")
 	})
 }
 
@@ -230,13 +230,56 @@ func TestARunThatCannotBeRehearsedIsCautious(t *testing.T) {
 	t.Parallel()
 	w := atStepTwo(t, testkit.DefaultEngine(t), serialRule,
 		changingSerial+`resource "sdk_thing" "r" { name = `+stablePart+` }`)
-	got := w.Guarded("plan", "-generate-config-out=new.tf").OK().Says("0 to add, 1 to change, 0 to destroy")
-	if !strings.HasPrefix(got.Stderr, "steadyplan: warning: -generate-config-out") {
-		t.Errorf("did not say so first: %v", got)
+	w.Guarded("plan", "-generate-config-out=new.tf").OK().Says("0 to add, 1 to change, 0 to destroy").
+		Says("-generate-config-out may not bear repeating")
+	checkDecisions(t, w, "withheld sdk_volatile.a for sdk_thing.r")
+}
+
+func TestAFailedCountIsTracedToTheInstancesThatItReads(t *testing.T) {
+	t.Parallel()
+	w := atStepTwo(t, testkit.DefaultEngine(t), serialRule, `
+		resource "sdk_volatile" "many" {
+		  count = 30
+		  value = "${count.index}-${var.step}"
+		}
+		locals { even = [for i, v in sdk_volatile.many : v.serial if i % 2 == 0] }
+		resource "terraform_data" "r" { count = var.step == 1 ? 1 : min(1, length(join("", local.even))) }
+		output "all" { value = sdk_volatile.many[*].serial }`)
+	w.Guarded("plan").OK()
+	var want []string
+	for i := 0; i < 30; i += 2 {
+		want = append(want,
+			fmt.Sprintf("withheld sdk_volatile.many[%d] for terraform_data.r", i),
+			fmt.Sprintf("widened sdk_volatile.many[%d]", i+1))
 	}
-	if withheld := w.Report().Withheld; len(withheld) != 1 || withheld[0].Reader != "sdk_thing.r" {
-		t.Errorf("withheld %+v", withheld)
-	}
+	checkDecisions(t, w, want...)
+}
+
+func TestAStaleReaderIsNamedOnlyIfItsValueHasChanged(t *testing.T) {
+	t.Parallel()
+	testkit.EachEngine(t, func(t *testing.T, engine testkit.Engine) {
+		for _, saved := range []bool{false, true} {
+			w := atStepTwo(t, engine, serialRule, changingSerial+`
+				resource "sdk_thing" "steady" { name = `+stablePart+` }
+				resource "sdk_thing" "stale" { name = sdk_volatile.a.serial }
+				resource "sdk_thing" "absent" {
+				  count = 0
+				  name  = sdk_volatile.a.serial
+				}`)
+			apply := []string{"apply", "-auto-approve"}
+			if saved {
+				w.Guarded("plan", "-out=p").OK()
+				apply = []string{"apply", "p"}
+			}
+			w.Guarded(apply...).OK().Says("Run `steadyplan apply` again")
+			if found := w.Report().Findings; len(found) != 1 || fmt.Sprint(found[0].Affected) != "[sdk_thing.stale]" {
+				t.Errorf("saved %v: found %+v", saved, found)
+			}
+			if reads := noted(w, "read"); len(reads) != 2 {
+				t.Errorf("saved %v: refreshed %v", saved, reads)
+			}
+		}
+	})
 }
 
 func TestMarkdownIsWrittenOnRequest(t *testing.T) {

@@ -1,6 +1,7 @@
 package rehearse
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 
@@ -118,7 +119,14 @@ func (r *Rehearsal) realJudge(call *planCall) guard.Judge {
 func (r *Rehearsal) wideningsOf(side *sideRun) map[decision]bool {
 	made := map[decision]bool{}
 	for _, t := range side.allTurns() {
-		for _, path := range t.answer.Allowed {
+		answer := t.answer
+		// If the baseline is all that is left, what the search has allowed beyond it has come to nothing.
+		if side == r.baseline.sideRun && t.call.isPutOff() {
+			if again := t.call.examination.Decide(r.sideJudge(t.call)); bytes.Equal(again.Response, answer.Response) {
+				answer = again
+			}
+		}
+		for _, path := range answer.Allowed {
 			for _, d := range r.decisionsOn(t.call, path.String()) {
 				made[d] = true
 			}

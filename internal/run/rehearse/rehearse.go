@@ -149,8 +149,8 @@ func (r *Rehearsal) isDone() bool {
 	}
 }
 
-var errBaselineFailed = errors.New("a plan on the side failed, as it does if something has to be typed at a " +
-	"prompt, or if the state cannot be read while it is locked")
+var errBaselineFailed = errors.New("a plan on the side failed, as it does if the state cannot be read while it " +
+	"is locked, or if something is typed at a prompt. Give variables with -var or TF_VAR_ instead")
 
 // rehearse makes the side plans. It fails if the real run cannot go by any of them.
 func (r *Rehearsal) rehearse() error {
