@@ -21,6 +21,7 @@ produced inconsistent final plan". Use it as you would the engine:
   steadyplan init
   steadyplan plan
   steadyplan apply
+  steadyplan apply -stages    apply in stages what cannot be planned in one go
   steadyplan apply -finish    after such an error, go on within the approved plan
 
 Its own commands, whose flags take one dash or two:
@@ -39,7 +40,13 @@ Every other command goes to the engine. Its own help follows.
 
 `
 
-const applyHelp = `steadyplan adds one option to apply:
+const applyHelp = `steadyplan adds two options to apply:
+
+  -stages    If something cannot be planned until something else exists, apply that
+             first, and then the rest. Each stage has its own plan and question.
+             "plan -stages" plans the next one. "stages = true" in .steadyplan.hcl
+             makes this the default. At a terminal a failed or unfinished apply goes
+             on in stages anyway, unless you give -stages=false.
 
   -finish    If the apply stops with an inconsistent plan, plan again and go on,
              but only with changes that the approved plan showed. "finish = true"

@@ -17,7 +17,7 @@ func TestHelpIsOursAndThenTheEngines(t *testing.T) {
 		spellings []string
 	}{
 		{"Usage: steadyplan", nil, []string{"", "help", "-h", "-help", "--help", "help help", "-chdir=. help"}},
-		{"steadyplan adds one option", []string{"apply"}, []string{"help apply", "-help apply", "apply -finish -h"}},
+		{"steadyplan adds two options", []string{"apply"}, []string{"help apply", "-help apply", "apply -finish -h"}},
 		{"", []string{"plan"}, []string{"help plan", "plan -help", "--help plan"}},
 		{"", []string{"state", "mv"}, []string{"help state mv"}},
 	} {

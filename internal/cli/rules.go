@@ -68,13 +68,17 @@ func writeSections(out io.Writer, sections ...[]string) error {
 
 func listSettings(config *rules.Config) []string {
 	s, state := config.Settings, map[bool]string{true: "on", false: "off"}
+	stages := "at a terminal"
+	if s.Stages != nil {
+		stages = state[*s.Stages]
+	}
 	return []string{
 		"File:     " + cmp.Or(config.File, "no "+settings.FileName+" here or above"),
 		fmt.Sprintf("Repairs:  restore %s, rules %s, what-if %s", state[s.Restore], state[s.Rules], state[s.WhatIf]),
 		fmt.Sprintf("Settings: finish %s, what_if_timeout %s, what_if_budget %s",
 			state[s.Finish], s.WhatIfTimeout, s.WhatIfBudget),
-		fmt.Sprintf("          tolerate_empty %s, refuse_late_replacements %s",
-			state[s.TolerateEmpty], state[s.RefuseLateReplacements]),
+		fmt.Sprintf("          tolerate_empty %s, refuse_late_replacements %s, stages %s",
+			state[s.TolerateEmpty], state[s.RefuseLateReplacements], stages),
 		"          replace_readers " + cmp.Or(strings.Join(s.ReplaceReaders, ", "), "none"),
 	}
 }

@@ -18,8 +18,8 @@ import (
 // call is a command line that is meant for the engine.
 type call struct {
 	line engine.CommandLine
-	// finish is the value of -finish, nil if it was not given.
-	finish  *bool
+	// own holds the values of our flags that were given, by name.
+	own     map[string]bool
 	env     engine.Env
 	workdir engine.Workdir
 	engine  engine.Engine
@@ -27,13 +27,15 @@ type call struct {
 
 func newCall(calledAs string, args []string, env engine.Env) (c call, err error) {
 	c = call{line: engine.ParseCommandLine(args, env.Get), env: env}
-	if value, given := c.line.Value("finish"); given && c.line.Command == "apply" {
-		finish, err := strconv.ParseBool(value)
-		if err != nil {
-			return c, errors.New("-finish takes no value other than true or false")
+	c.own = map[string]bool{}
+	for _, flag := range c.line.Only(launcher.OwnFlags(c.line.Command)...).Flags {
+		if c.own[flag.Name], err = strconv.ParseBool(flag.Value); err != nil {
+			return c, fmt.Errorf("-%s takes no value other than true or false", flag.Name)
 		}
-		c.finish = &finish
-		c.line = c.line.Without("finish")
+		c.line = c.line.Without(flag.Name)
+	}
+	if c.own["finish"] && c.own["stages"] {
+		return c, errors.New("-finish goes on only within the approved plan, and -stages beyond it; use one of them")
 	}
 	c.workdir, err = engine.OpenWorkdir(c.line.Chdir(), env)
 	if err != nil {
@@ -50,7 +52,7 @@ func newCall(calledAs string, args []string, env engine.Env) (c call, err error)
 // runEngine is the process that the user started, or that a launcher started in
 // the engine's place.
 func runEngine(calledAs string, args []string, env engine.Env) (supervise.Status, error) {
-	args = launcher.RestoreFinish(calledAs, args, env)
+	args = launcher.RestoreOwnFlags(calledAs, args, env)
 	off := settings.IsOff(env.Get)
 	c, err := newCall(calledAs, args, env)
 	if c.line.Plans() && !off {
@@ -109,16 +111,29 @@ func (c call) guarded(worker *supervise.Worker) (supervise.Status, error) {
 	if err != nil {
 		return supervise.Status{}, err
 	}
-	ending, err := run.Command(s, run.Options{Finish: c.wantsFinish(config.Settings)})
+	ending, err := run.Command(s, c.options(config.Settings))
 	s.Close()
 	c.publish(ending.Report, ending.Warned)
 	return ending.Status, err
 }
 
-// wantsFinish reports whether to carry on after a failed apply. The flag outranks the setting.
-func (c call) wantsFinish(s settings.Settings) bool {
-	if c.finish != nil {
-		return *c.finish
+// options says how to go on after the first run of the engine. A flag outranks every setting.
+func (c call) options(s settings.Settings) run.Options {
+	options := run.Options{Finish: s.Finish && c.line.Command == "apply"}
+	stages := s.Stages
+	if finish, given := c.own["finish"]; given {
+		options.Finish = finish
 	}
-	return s.Finish && c.line.Command == "apply"
+	if on, given := c.own["stages"]; given || c.own["finish"] {
+		stages = &on
+	}
+	switch {
+	case stages == nil:
+		options.Stages = run.StagesAtTerminal
+	case *stages:
+		options.Stages = run.StagesOn
+	default:
+		options.Stages = run.StagesOff
+	}
+	return options
 }

@@ -62,6 +62,7 @@ func (r Report) WriteChanges(w io.Writer) error {
 	var t text
 	t.changes(r)
 	t.foreseen(r)
+	t.stages(r.Stages)
 	if t.Len() == 0 {
 		return nil
 	}
@@ -86,7 +87,7 @@ func (t *text) changes(r Report) {
 		t.line("")
 		t.line("  And %d more. STEADYPLAN_REPORT=FILE writes them all.", rest)
 	}
-	if len(r.Withheld) > 0 && r.Finish == nil {
+	if len(r.Withheld) > 0 && r.Finish == nil && r.Stages == nil {
 		t.line("")
 		t.line("  If a withheld value does change, the apply may stop on an inconsistent plan, as it would without")
 		t.line("  steadyplan. `steadyplan apply -finish` then carries on within the approved plan.")

@@ -47,6 +47,11 @@ func (c Commands) ApplyOnly(addresses []string) string {
 	return c.spell([]string{"apply"}, c.StateFlags, c.VarFileFlags, targets)
 }
 
+// ApplyInStages applies everything, in as many stages as that takes.
+func (c Commands) ApplyInStages() string {
+	return c.spell([]string{"apply", "-stages"}, c.StateFlags, c.VarFileFlags)
+}
+
 // Show prints a saved plan.
 func (c Commands) Show(file string) string { return c.spell([]string{"show", file}) }
 

@@ -7,7 +7,7 @@ import (
 )
 
 // Merge makes one report of those of several runs of the engine, and says each thing once. Findings
-// keep their order, so the first fault stays first. Progress and Finish are the last ones given.
+// keep their order, so the first fault stays first. Progress, Finish and Stages are the last ones given.
 func Merge(reports ...Report) Report {
 	var all Report
 	for _, r := range reports {
@@ -23,6 +23,7 @@ func Merge(reports ...Report) Report {
 		all.Findings = append(all.Findings, r.Findings...)
 		all.Progress = cmp.Or(r.Progress, all.Progress)
 		all.Finish = cmp.Or(r.Finish, all.Finish)
+		all.Stages = cmp.Or(r.Stages, all.Stages)
 	}
 	all.Repairs = mergeRepairs(all.Repairs)
 	all.Withheld = mergeWithheld(all.Withheld)

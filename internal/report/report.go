@@ -32,6 +32,8 @@ type Report struct {
 	Progress *Progress `json:"progress,omitempty"`
 	// Finish is set if apply -finish met a fault.
 	Finish *Finish `json:"finish,omitempty"`
+	// Stages is set with -stages, and if an apply at a terminal went on in stages.
+	Stages *Stages `json:"stages,omitempty"`
 }
 
 // Repair is one path of one resource type that was widened in a plan.

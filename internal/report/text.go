@@ -19,6 +19,7 @@ func (r Report) WriteText(w io.Writer) error {
 	var t text
 	t.changes(r)
 	t.foreseen(r)
+	t.stages(r.Stages)
 	if _, err := io.WriteString(w, t.String()); err != nil {
 		return err
 	}
@@ -34,6 +35,7 @@ func (r Report) WriteOutcome(w io.Writer) error {
 	each(&t, r.Findings, "steadyplan: and %d more findings", t.finding)
 	t.progress(r.Progress)
 	t.finish(r.Finish)
+	t.stagesOutcome(r.Stages)
 	if t.Len() == 0 {
 		return nil
 	}

@@ -19,7 +19,9 @@ func (c *command) conclude(o *outcome, g *guard.Guard, reads *dataReads) report.
 		o.facts.SetPlan(o.step.saved)
 	}
 	o.facts.Graph, o.facts.Guarded, o.facts.Finishing, o.facts.Commands = c.Graph, true, c.Finish, c.commands
-	if o.status.OK() && o.step.route != cautious {
+	if o.step.stage != nil {
+		o.facts.OutOfDate = func(string) bool { return false } // the next stage sees to that
+	} else if o.status.OK() && o.step.route != cautious {
 		o.facts.OutOfDate = c.outOfDate(o, reads)
 	}
 	guarded := g.Report()

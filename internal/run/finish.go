@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"golang.org/x/mod/semver"
-	"golang.org/x/term"
 
 	"github.com/steadyplan/steadyplan/internal/diagnose/enginelog"
 	"github.com/steadyplan/steadyplan/internal/diagnose/explain"
@@ -28,7 +27,7 @@ const maxRounds = 3
 
 // finisher is the approver for -finish.
 type finisher struct {
-	*command
+	onlyAsTyped
 	// result is nil until an apply has met a fault.
 	result *report.Finish
 	// approved is nil until then too, and again when the user is asked to approve another plan.
@@ -50,8 +49,11 @@ func (f *finisher) next(last *outcome) *step {
 		decide = f.afterPlan
 	}
 	next, reason := decide(last)
-	if next != nil || f.result == nil {
+	if next != nil {
 		return next
+	}
+	if f.result == nil {
+		return f.onlyAsTyped.next(last)
 	}
 	if reason == "" && !f.ending.Status.OK() {
 		reason = "the last apply failed for another reason than an inconsistent plan"
@@ -80,7 +82,7 @@ func (f *finisher) afterApply(last *outcome) (*step, string) {
 	}
 	if offered := f.offered; offered != nil {
 		f.offered = nil
-		if !last.status.OK() && len(last.log.Started)+len(last.log.Errors) == 0 {
+		if isDeclined(last) {
 			return f.refuse(offered, f.objections, staleReason+", and it was declined")
 		}
 		f.result.Rounds++
@@ -125,16 +127,21 @@ func (f *finisher) takeIn(last *outcome) (reason string) {
 	return ""
 }
 
+// failedOtherwise reports whether an apply has failed, also or only, for another reason than an inconsistent plan.
+func failedOtherwise(o *outcome) bool {
+	unexplained := o.status.Code > 1 || !o.status.OK() && len(o.log.Errors) == 0
+	otherError := slices.ContainsFunc(o.log.Errors, func(e enginelog.Error) bool { return !e.BreaksPlan() })
+	providerFailed := slices.ContainsFunc(o.applied, func(a guard.Applied) bool { return a.Failed })
+	return unexplained || otherError || providerFailed
+}
+
 func (f *finisher) hindrance(last *outcome) string {
-	unexplained := last.status.Code > 1 || !last.status.OK() && len(last.log.Errors) == 0
-	otherError := slices.ContainsFunc(last.log.Errors, func(e enginelog.Error) bool { return !e.BreaksPlan() })
-	providerFailed := slices.ContainsFunc(last.applied, func(a guard.Applied) bool { return a.Failed })
 	switch {
 	case f.Worker.Context().Err() != nil || last.status.Signal != 0:
 		return "the run was interrupted"
 	case last.log.Truncated:
 		return "the engine printed more than steadyplan keeps, so what went wrong is not known for certain"
-	case unexplained || otherError || providerFailed:
+	case failedOtherwise(last):
 		return "the apply also failed for another reason than an inconsistent plan"
 	case f.Graph == nil:
 		return "steadyplan could not read the configuration"
@@ -191,8 +198,7 @@ func (f *finisher) afterPlan(last *outcome) (*step, string) {
 
 // offer leaves the stale readers to an ordinary apply, at whose prompt the user can approve them.
 func (f *finisher) offer(last *outcome, objections []report.Deviation) (*step, string) {
-	atTerminal := term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stdout.Fd()))
-	if !atTerminal || !f.Line.MayAsk(f.Env) {
+	if !f.isAtTerminal() {
 		return f.refuse(last, objections, staleReason)
 	}
 	say(staleReason + ", so the engine will plan that and ask:")

@@ -1,12 +1,14 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/steadyplan/steadyplan/internal/diagnose/enginelog"
 	"github.com/steadyplan/steadyplan/internal/diagnose/foresee"
@@ -29,27 +31,32 @@ type rehearsedRun struct {
 	guard     *guard.Guard
 	rehearsal *rehearse.Rehearsal
 	reads     *dataReads
-	// summarized says that the user has been told how the plan differs.
-	summarized bool
 }
 
 func (c *command) runRehearsed(o *outcome, g *guard.Guard, reads *dataReads) error {
 	r := &rehearsedRun{command: c, outcome: o, guard: g, reads: reads}
 	applies := o.step.line.Command == "apply"
-	r.rehearsal = rehearse.New(rehearse.Options{
-		Guard: g, Options: c.GuardOptions, SidePlan: r.sidePlan, Eager: applies && c.Finish,
-		FilesUnchanged: func() bool { return c.Graph.Unchanged() && c.IsSameWorkspace() },
-	})
+	r.rehearsal = c.newRehearsal(o.step, g, applies && c.Finish)
 	defer r.endRehearsal()
+	run := r.planOnly
 	if applies {
-		return r.apply()
+		run = r.apply
 	}
-	return r.planOnly()
+	if err := run(); err != nil {
+		return err
+	}
+	r.surveyFailure()
+	return nil
 }
 
-func (r *rehearsedRun) sidePlan(ctx context.Context, hook relay.Hook) (rehearse.SidePlan, error) {
-	made, errors, err := r.SidePlan(ctx, r.step.line, r.step.env, hook)
-	return rehearse.SidePlan{Plan: made, Errors: errors}, err
+func (c *command) newRehearsal(s *step, g *guard.Guard, eager bool) *rehearse.Rehearsal {
+	return rehearse.New(rehearse.Options{
+		Guard: g, Options: c.GuardOptions, Eager: eager,
+		SidePlan: func(ctx context.Context, hook relay.Hook) (rehearse.SidePlan, error) {
+			return c.SidePlan(ctx, s.line, s.env, hook)
+		},
+		FilesUnchanged: func() bool { return c.Graph.Unchanged() && c.IsSameWorkspace() },
+	})
 }
 
 func (r *rehearsedRun) endRehearsal() {
@@ -61,10 +68,15 @@ func (r *rehearsedRun) apply() (err error) {
 	if r.Finish && !r.Guards() {
 		r.rehearsal.Plan()
 	}
+	hook, unmet := r.withPrecondition(r.reads.recording(r.rehearsal.Hook))
+	if err := unmet(); err != nil {
+		r.status = session.Failure
+		return err
+	}
 	r.status, r.log, err = r.Run(session.Invocation{
-		Line: r.step.line, Env: r.step.env, Hook: r.reads.recording(r.rehearsal.Hook), Planned: r.beginApplying,
+		Line: r.step.line, Env: r.step.env, Hook: hook, Planned: r.beginApplying,
 	})
-	if err != nil {
+	if err = cmp.Or(err, unmet()); err != nil {
 		return err
 	}
 	// A plan that only changes outputs is applied without a further word.
@@ -72,6 +84,30 @@ func (r *rehearsedRun) apply() (err error) {
 		r.summarize(nil, r.log)
 	}
 	return r.refusal()
+}
+
+// withPrecondition has the step's precondition checked at the first call to a provider, or at once if there
+// will be none. unmet returns its error, once there is one.
+func (r *rehearsedRun) withPrecondition(inner relay.Hook) (hook relay.Hook, unmet func() error) {
+	var failure atomic.Pointer[error]
+	unmet = func() error { return *cmp.Or(failure.Load(), new(error)) }
+	if r.step.precondition == nil {
+		return inner, unmet
+	}
+	check := sync.OnceValue(func() error {
+		err := r.step.precondition()
+		failure.Store(&err)
+		return err
+	})
+	if !r.Guards() {
+		_ = check() // unmet has it
+	}
+	return func(ctx context.Context, call relay.Call, next relay.Handler) ([]byte, error) {
+		if err := check(); err != nil {
+			return nil, err
+		}
+		return inner(ctx, call, next)
+	}, unmet
 }
 
 // beginApplying comes between the engine's plan and its question. It returns the hook for the apply.
@@ -82,7 +118,11 @@ func (r *rehearsedRun) beginApplying(log enginelog.Log) relay.Hook {
 	}
 	final := r.guard.Following(r.rehearsal.Changes()).WithAdded(r.rehearsal.AddedUpdates())
 	hook := r.reads.recording(final.Hook)
-	if unforeseen := r.rehearsal.Unforeseen(log.Planned); len(unforeseen) > 0 {
+	unforeseen := r.rehearsal.Unforeseen(log.Planned)
+	if r.step.forbids != nil {
+		unforeseen = report.Unique(unforeseen, r.step.forbids(log.Planned))
+	}
+	if len(unforeseen) > 0 {
 		hook = r.distrustPlan(unforeseen, hook)
 	}
 	r.endRehearsal()
@@ -94,8 +134,8 @@ var errUnforeseen = errors.New("steadyplan has stopped this apply, whose plan is
 
 // distrustPlan deals with a plan that destroys what no side plan did. It stops one that nobody will review.
 func (r *rehearsedRun) distrustPlan(unforeseen []string, hook relay.Hook) relay.Hook {
-	warning := fmt.Sprintf("this plan destroys or replaces %s, which it did not when steadyplan rehearsed it, and "+
-		"a repair may be the cause. Something that it reads has changed meanwhile. Run the command again",
+	warning := fmt.Sprintf("this plan destroys or replaces %s, which it did not when steadyplan planned it on "+
+		"the side. Something that it reads has changed meanwhile. Run the command again",
 		report.Names(unforeseen, 5))
 	r.warnFirst(warning)
 	if !r.step.line.Bool("auto-approve") {
@@ -185,9 +225,15 @@ func (r *rehearsedRun) summarize(own func() *plan.Plan, log enginelog.Log) {
 		}
 		return report.Merge(summary.Report, r.foresee(anyPlan, log, summary.MayReplace))
 	})
-	showChanges(changes)
+	shown := changes
+	if r.step.stage != nil {
+		stage := *r.step.stage
+		stage.Applies = changedAddresses(log)
+		shown.Stages = &report.Stages{List: []report.Stage{stage}}
+	}
+	showChanges(shown)
 	// What kept steadyplan from rehearsing matters to whoever is about to approve.
-	r.warnFirst(changes.Warnings...)
+	r.warnFirst(slices.Concat(changes.Warnings, r.goneWarnings(log))...)
 	changes.Warnings = nil
 	r.report = report.Merge(r.report, changes)
 }

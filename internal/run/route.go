@@ -28,7 +28,8 @@ type situation struct {
 	remote bool
 	// guards says that a provider is behind a relay, and hasGraph that the configuration could be read.
 	guards, hasGraph bool
-	finish           bool
+	// goesOn says that another run may follow, which has to know the plan.
+	goesOn bool
 }
 
 func chooseRoute(line engine.CommandLine, s situation) route {
@@ -41,15 +42,15 @@ func chooseRoute(line engine.CommandLine, s situation) route {
 		return saved
 	case line.Command == "test", len(line.Positional) > 0: // the engine refuses the second
 		return cautious
-	case s.hasGraph && (s.guards || s.finish):
+	case s.hasGraph && (s.guards || s.goesOn):
 		return rehearsed
 	default:
 		return cautious
 	}
 }
 
-// firstStep returns the command as it was typed.
-func (c *command) firstStep() (*step, error) {
+// typedStep returns the command as it was typed.
+func (c *command) typedStep() (*step, error) {
 	// Advice repeats the flags as they were typed, and not the names of our copies.
 	c.commands = CommandsFor(c.Line, c.Env)
 	backend := c.remoteBackend()
@@ -59,7 +60,8 @@ func (c *command) firstStep() (*step, error) {
 			"until then steadyplan cannot rehearse, and makes only the repairs that can do no harm", backend))
 	}
 	first := &step{env: c.Env, route: chooseRoute(c.Line, situation{
-		remote: backend != "", guards: c.Guards(), hasGraph: c.Graph != nil, finish: c.Finish,
+		remote: backend != "", guards: c.Guards(), hasGraph: c.Graph != nil,
+		goesOn: c.Finish || c.Stages == StagesOn || c.Stages == StagesAtTerminal && c.Line.Command == "apply",
 	})}
 	if first.route == rehearsed || first.route == saved {
 		if err := c.KeepInputs(); err != nil {

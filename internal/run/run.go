@@ -2,7 +2,8 @@
 //
 // The command that the user typed is one run of the engine, with those arguments. The engine takes the
 // lock, asks its question and applies its own plan. Whether another run follows is up to an approver:
-// ordinarily none does, and with -finish one that stays within the approved plan may (finish.go).
+// ordinarily none does. With -finish one may that stays within the approved plan (finish.go), and with
+// stages one that the engine asks about as it did about the first (stages.go).
 //
 // Package cli calls it. It leaves providers to package session, and plans to the guard.
 package run
@@ -11,6 +12,8 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+
+	"golang.org/x/term"
 
 	"github.com/steadyplan/steadyplan/internal/diagnose/learn"
 	"github.com/steadyplan/steadyplan/internal/report"
@@ -22,7 +25,19 @@ import (
 // Options are steadyplan's own flags.
 type Options struct {
 	Finish bool
+	Stages Staging
 }
+
+// Staging says when to apply in stages.
+type Staging uint8
+
+// The choices.
+const (
+	// StagesAtTerminal goes on in stages only after an interactive apply that has left something to do.
+	StagesAtTerminal Staging = iota
+	StagesOn
+	StagesOff
+)
 
 // Ending is how a command ended.
 type Ending struct {
@@ -46,28 +61,51 @@ type command struct {
 
 // approver says what may follow a run of the engine.
 type approver interface {
+	// first returns the run to begin with, given the command as it was typed.
+	first(typed *step) *step
 	// next returns the run that is to follow, or nil. It may amend the command's ending.
 	next(last *outcome) *step
 }
 
 // onlyAsTyped approves nothing but the command itself.
-type onlyAsTyped struct{}
+type onlyAsTyped struct{ *command }
 
-func (onlyAsTyped) next(*outcome) *step { return nil }
+func (onlyAsTyped) first(typed *step) *step { return typed }
+
+func (a onlyAsTyped) next(last *outcome) *step {
+	a.adviseStages(last)
+	return nil
+}
+
+func (c *command) chooseApprover(typed *step) approver {
+	isInteractive := typed.line.Command == "apply" && !typed.line.Bool("auto-approve") && c.isAtTerminal()
+	switch {
+	case typed.route == rehearsed && c.Stages == StagesOn:
+		c.Finish = false
+		return newStager(c, false)
+	case c.Finish:
+		return &finisher{onlyAsTyped: onlyAsTyped{c}}
+	case typed.route == rehearsed && c.Stages == StagesAtTerminal && isInteractive:
+		return newStager(c, true)
+	}
+	return onlyAsTyped{c}
+}
+
+// isAtTerminal reports whether there is someone whom the engine could ask one more question.
+func (c *command) isAtTerminal() bool {
+	return c.Line.MayAsk(c.Env) && term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stdout.Fd()))
+}
 
 // Command runs the session's command line.
 func Command(s *session.Session, options Options) (Ending, error) {
 	c := &command{Session: s, Options: options, ending: Ending{Status: session.Failure}}
 	c.warnFirst(s.Warnings...)
-	next, err := c.firstStep()
+	typed, err := c.typedStep()
 	if err != nil {
 		return c.ending, err
 	}
-	var approver approver = onlyAsTyped{}
-	if c.Finish {
-		approver = &finisher{command: c}
-	}
-	for next != nil {
+	approver := c.chooseApprover(typed)
+	for next := approver.first(typed); next != nil; {
 		last, err := c.run(next)
 		c.ending.Status = last.status
 		c.ending.Report = report.Merge(c.ending.Report, last.report)

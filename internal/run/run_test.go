@@ -28,8 +28,8 @@ func TestChooseRoute(t *testing.T) {
 		{"apply -destroy=false", usual, rehearsed},
 		{"test", usual, cautious},
 		{"apply", situation{hasGraph: true}, cautious},
-		{"apply", situation{hasGraph: true, finish: true}, rehearsed},
-		{"apply", situation{finish: true}, cautious},
+		{"apply", situation{hasGraph: true, goesOn: true}, rehearsed},
+		{"apply", situation{goesOn: true}, cautious},
 	} {
 		line := engine.ParseCommandLine(strings.Fields(c.line), engine.Env{}.Get)
 		if got := chooseRoute(line, c.situation); got != c.want {

@@ -28,11 +28,11 @@ func (c *command) outOfDate(o *outcome, reads *dataReads) func(address string) b
 			return nil
 		}
 		defer c.Rest()
-		next, _, err := c.SidePlan(context.Background(), line, o.step.env, reads.replaying)
-		if err != nil || next == nil {
+		next, err := c.SidePlan(context.Background(), line, o.step.env, reads.replaying)
+		if err != nil || next.Plan == nil {
 			return nil
 		}
-		return next.ByAddress()
+		return next.Plan.ByAddress()
 	})
 	return func(address string) bool {
 		all := changes()

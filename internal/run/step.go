@@ -8,6 +8,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/diagnose/explain"
 	"github.com/steadyplan/steadyplan/internal/guard"
 	"github.com/steadyplan/steadyplan/internal/report"
+	"github.com/steadyplan/steadyplan/internal/run/rehearse"
 	"github.com/steadyplan/steadyplan/internal/run/session"
 	"github.com/steadyplan/steadyplan/internal/run/supervise"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
@@ -24,6 +25,13 @@ type step struct {
 	saved *plan.Plan
 	// keepsPlan asks a plan command for its file, and for no hint at what to do next.
 	keepsPlan bool
+
+	// stage is set if the step is one, and is announced with its plan.
+	stage *report.Stage
+	// precondition, if set, is checked once the engine has its lock. An error ends the command.
+	precondition func() error
+	// forbids, if set, lists the destructions in a printed plan that must not be made.
+	forbids func([]enginelog.Change) []string
 }
 
 // outcome is what came of a step.
@@ -37,6 +45,10 @@ type outcome struct {
 	plan *plan.Plan
 	// planFile is the content of its file, if the step keeps it.
 	planFile []byte
+	// surveyed is set after a plan that has failed, if stages might cure that.
+	surveyed *rehearse.Survey
+	// summarized says that there was a plan, and the user has been told how it differs from the plain one.
+	summarized bool
 	// facts, harmful and applied tell of an apply.
 	facts   explain.Facts
 	harmful []explain.Harm

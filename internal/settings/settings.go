@@ -17,6 +17,8 @@ import (
 type Settings struct {
 	// Finish makes every apply act as apply -finish.
 	Finish bool
+	// Stages is the default of -stages, or nil.
+	Stages *bool
 	// Restore, Rules and WhatIf tell which repairs are on.
 	Restore, Rules, WhatIf bool
 	BuiltinRules           bool
@@ -32,7 +34,7 @@ type Settings struct {
 
 var settingNames = []string{
 	"finish", "restore", "rules", "what_if", "builtin_rules", "what_if_timeout", "what_if_budget", "disable",
-	"replace_readers", "tolerate_empty", "refuse_late_replacements",
+	"stages", "replace_readers", "tolerate_empty", "refuse_late_replacements",
 }
 
 func defaults() Settings {
@@ -69,6 +71,8 @@ func (f *File) readSetting(r *syntax.Reader, a *hclsyntax.Attribute) {
 	switch a.Name {
 	case "finish":
 		f.Settings.Finish = r.Bool(a)
+	case "stages":
+		f.Settings.Stages = new(r.Bool(a))
 	case "refuse_late_replacements":
 		f.Settings.RefuseLateReplacements = r.Bool(a)
 	case "what_if_timeout":

@@ -66,6 +66,7 @@ func exactError(summary, body string) Error {
 		}
 	}
 	e := Error{Kind: kind}
+	e.readPlanning(summary, body)
 	e.readPlace(body)
 	e.readPosition(body)
 	return e

@@ -21,7 +21,6 @@ type live struct {
 	planPrinted bool
 	// stepsOfPlan counts the steps that had started when the plan was printed.
 	stepsOfPlan int
-	asked       bool
 }
 
 func (l *live) line(line []byte) {
@@ -46,7 +45,7 @@ func (l *live) line(line []byte) {
 	case l.diagnostic.open:
 		l.diagnostic.add(line)
 	case l.planPrinted && question.Match(line):
-		l.asked = true
+		l.log.Asked = true
 	case changesHeading.Match(line):
 		l.log.OffersApply = true
 		l.notePlan()

@@ -33,6 +33,8 @@ type Log struct {
 	Refreshed []string
 	// OffersApply is set if a live engine printed a plan that has anything to apply, but for -json.
 	OffersApply bool
+	// Asked is set if it went on to ask for approval.
+	Asked bool
 }
 
 // Change is one action on one resource instance.
@@ -128,6 +130,12 @@ type Error struct {
 	Line int
 	// Function is the name of an inconsistent function.
 	Function string
+	// NotKnownYet is set if the engine cannot plan because a count, for_each or import is not known yet.
+	NotKnownYet bool
+	// RefusedByConfiguration is set for a failed condition or validation, and for prevent_destroy.
+	RefusedByConfiguration bool
+	// MissingTargets lists what a targeted plan has to cover as well, because it is being moved.
+	MissingTargets []string
 }
 
 // BreaksPlan reports whether the error is one of those that a broken promise in
@@ -177,6 +185,7 @@ func Merge(logs ...Log) Log {
 	for _, log := range logs {
 		all.Errors = append(all.Errors, log.Errors...)
 		all.OffersApply = all.OffersApply || log.OffersApply
+		all.Asked = all.Asked || log.Asked
 		all.Truncated = all.Truncated || log.Truncated
 		all.Tolerated = append(all.Tolerated, log.Tolerated...)
 		all.Planned = append(all.Planned, log.Planned...)

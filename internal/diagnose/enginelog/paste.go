@@ -270,6 +270,7 @@ func (p *paste) flush() {
 	found := readMessages(body)
 	if len(found) == 0 && headed {
 		m := message{Error{Kind: kind}, digest(summary)}
+		m.readPlanning(summary, body)
 		if kind != Other { // abridged by whoever pasted it
 			if path, reason, shape := readFault(squeeze(body)); reason != ReasonUnknown {
 				m.Path, m.Reason, m.Shape = path, reason, shape

@@ -30,7 +30,7 @@ func (s *Scanner) PlanPrinted() bool { return s.live.planPrinted }
 
 // PlanEnded reports whether the engine has gone on from that plan, to its question or to the apply.
 func (s *Scanner) PlanEnded() bool {
-	return s.live.planPrinted && (s.live.asked || s.live.steps > s.live.stepsOfPlan)
+	return s.live.planPrinted && (s.live.log.Asked || s.live.steps > s.live.stepsOfPlan)
 }
 
 // Log returns a copy of what the stream has held so far. It lacks an error whose end is still to come.

@@ -39,7 +39,7 @@ func captures(t testing.TB) []string {
 func bothWays(t *testing.T, text string) Log {
 	t.Helper()
 	log := scan(text)
-	log.OffersApply = false // only a live engine is asked that
+	log.OffersApply, log.Asked = false, false // only a live engine is asked that
 	for _, saved := range []string{text, each(text, "2024-01-02T03:04:05.4993844Z ")} {
 		if diff := cmp.Diff(log, read(t, saved)); diff != "" {
 			t.Errorf("(-live +saved)\n%s", diff)

@@ -143,3 +143,11 @@ const (
 	openResponsePrivate          = 4
 	renewResponsePrivate         = 3
 )
+
+// ReadResource, ReadDataSource and ImportResourceState. A plan request has its type in the same field.
+const (
+	readRequestType = 1
+
+	readResponseState       = 1
+	readResponseDiagnostics = 2
+)

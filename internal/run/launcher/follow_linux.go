@@ -156,7 +156,7 @@ func (f *follower) atNewProgram(t tracee) {
 		f.accounted.Store(true)
 	}
 	if isEngine {
-		if err := t.replaceEngine(f.self, f.Launch.Finish); err != nil && plans {
+		if err := t.replaceEngine(f.self, f.Launch.OwnFlags); err != nil && plans {
 			warn("this run is not guarded: steadyplan could not take the place of the engine that %s starts (%v).",
 				f.Launch.Path, err)
 		}

@@ -36,8 +36,8 @@ import (
 // launch is one run of a launcher.
 type launch struct {
 	Path string
-	// Finish is the user's -finish flag as typed, or "". No launcher is given it.
-	Finish string
+	// OwnFlags are the user's flags of ours. No launcher is given them.
+	OwnFlags []engine.Flag
 	// Plans says that the command as typed plans, so an engine is to be expected.
 	Plans bool
 }
@@ -45,9 +45,9 @@ type launch struct {
 // Run runs a launcher for a command that may plan, and ends as the launcher does.
 // Except on Windows this process becomes the launcher, so Run returns only on an error.
 func Run(launcher engine.Engine, args []string, env engine.Env) (supervise.Status, error) {
-	args, finish := takeFinish(args)
+	args, own := takeOwnFlags(args)
 	env = prepareReport(env)
-	l := launch{Path: launcher.Path, Finish: finish, Plans: parseTyped(args).Plans()}
+	l := launch{Path: launcher.Path, OwnFlags: own, Plans: parseTyped(args).Plans()}
 	status, err := l.run(args, Trying(launcher, args, env))
 	if err != nil {
 		return status, fmt.Errorf("running %s: %w", launcher.Path, err)

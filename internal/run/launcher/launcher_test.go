@@ -39,17 +39,18 @@ func TestTheSearchPassesOverEveryLauncherAroundIt(t *testing.T) {
 	}
 }
 
-func TestFinishGoesAroundTheLauncherToAnApplyAlone(t *testing.T) {
-	rest, flag := takeFinish([]string{"-chdir=a", "apply", "-finish", "saved.plan"})
+func TestOurFlagsGoAroundTheLauncherToTheCommandsThatTakeThem(t *testing.T) {
+	rest, flag := takeOwnFlags([]string{"-chdir=a", "apply", "-finish", "-stages=false", "saved.plan"})
 	if !slices.Equal(rest, []string{"-chdir=a", "apply", "saved.plan"}) {
 		t.Errorf("the launcher gets %q", rest)
 	}
-	env := launch{Finish: flag}.environment(nil, "")
+	env := launch{OwnFlags: flag}.environment(nil, "")
 	for started, want := range map[string]string{
-		"-chdir=a apply saved.plan": "-chdir=a apply -finish=true saved.plan",
-		"plan -out=saved.plan":      "plan -out=saved.plan",
+		"-chdir=a apply saved.plan": "-chdir=a apply -finish=true -stages=false saved.plan",
+		"plan -out=saved.plan":      "plan -stages=false -out=saved.plan",
+		"show saved.plan":           "show saved.plan",
 	} {
-		if got := strings.Join(RestoreFinish("terraform", strings.Fields(started), env), " "); got != want {
+		if got := strings.Join(RestoreOwnFlags("terraform", strings.Fields(started), env), " "); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

@@ -12,8 +12,8 @@ import (
 
 // note is what the steadyplan outside a launcher tells the one inside.
 type note struct {
-	Finish string `json:",omitempty"`
-	Shims  shims  `json:",omitempty"`
+	OwnFlags []engine.Flag `json:",omitempty"`
+	Shims    shims         `json:",omitempty"`
 	// Launchers lists those that this process runs inside.
 	Launchers []string `json:",omitempty"`
 	// Engine is the executable that this process stands in for. A note with one
@@ -56,7 +56,7 @@ func noteInEnv(env engine.Env) note { return parseNote(env.Get(settings.LaunchVa
 
 // environment returns the launcher's environment.
 func (l launch) environment(env engine.Env, links shims) engine.Env {
-	n := note{Finish: l.Finish, Shims: links, Launchers: append(noteInEnv(env).Launchers, l.Path)}
+	n := note{OwnFlags: l.OwnFlags, Shims: links, Launchers: append(noteInEnv(env).Launchers, l.Path)}
 	env = Leave(env).With(settings.LaunchVariable, n.String())
 	if links == "" {
 		return env

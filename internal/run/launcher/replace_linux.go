@@ -16,7 +16,7 @@ import (
 // replaceEngine makes a process that has just loaded an engine execute
 // steadyplan instead, with the same arguments, environment and descriptors.
 // After an error the engine is as it was, and can run unguarded.
-func (t tracee) replaceEngine(steadyplan, finish string) error {
+func (t tracee) replaceEngine(steadyplan string, own []engine.Flag) error {
 	path, err := os.Readlink(t.proc("exe"))
 	if err != nil {
 		return err
@@ -31,7 +31,7 @@ func (t tracee) replaceEngine(steadyplan, finish string) error {
 	if _, err := t.advance(); err != nil {
 		return err
 	}
-	return t.execute(steadyplan, note{Engine: path, Finish: finish}.processName())
+	return t.execute(steadyplan, note{Engine: path, OwnFlags: own}.processName())
 }
 
 // execute has a program that is at its first instruction call execve. Its stack

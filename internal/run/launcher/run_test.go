@@ -43,7 +43,7 @@ func playInside(name string, args []string, env engine.Env) error {
 	ConfirmArrival(env)
 	found, err := FindEngine(NewSearch(name, args, env, engine.Workdir{}))
 	fmt.Printf("guarding %s %s for %s\n",
-		filepath.Base(filepath.Dir(found.Path)), RestoreFinish(name, args, env), Leave(env).Get("ACCOUNT"))
+		filepath.Base(filepath.Dir(found.Path)), RestoreOwnFlags(name, args, env), Leave(env).Get("ACCOUNT"))
 	return err
 }
 

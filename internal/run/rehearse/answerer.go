@@ -89,7 +89,7 @@ func (a *answerer) configure(ctx context.Context, call relay.Call, next relay.Ha
 			a.calls.setLink(call.Conn, &link{candidates: candidates})
 			return candidates[0].response, nil
 		}
-		if !a.isReal && a.reachesProvider && a.baseline.Plan != nil && hasUnknownSettings(call) {
+		if !a.isReal && a.reachesProvider && a.baseline.Plan != nil && hasUnknowns(call.Request) {
 			a.calls.noteAmbiguity()
 			return nil, errUnknownSettings
 		}
@@ -124,8 +124,8 @@ func (a *answerer) candidatesFor(call relay.Call) []*configured {
 	return candidates
 }
 
-func hasUnknownSettings(call relay.Call) bool {
-	return !provider.ConfigureRequest(call.Request).Config().Untyped().Cty().IsWhollyKnown()
+func hasUnknowns(settings provider.ConfigureRequest) bool {
+	return !settings.Config().Untyped().Cty().IsWhollyKnown()
 }
 
 // couldBecome reports whether a call's configuration is the baseline's with some values unknown.

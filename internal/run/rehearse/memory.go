@@ -24,8 +24,9 @@ type memory struct {
 	// unconfigured stands for a provider that has not been configured yet, as in validation.
 	unconfigured map[string]*configured
 	// Two resources can ask the very same question and get different answers, so these are lists.
-	answers map[question][]*answer
-	leases  []*lease
+	answers  map[question][]*answer
+	leases   []*lease
+	troubles []Trouble
 }
 
 // configured is one configuration of a provider. Aliases with the same settings share one.
@@ -84,6 +85,9 @@ func (m *memory) ask(
 	}
 	defer close(a.ready)
 	a.response, a.err = send(ctx, call)
+	if a.err == nil {
+		m.noteTrouble(q.to, call, a.response)
+	}
 	if call.Method == provider.Plan {
 		a.plan = &planCall{question: q, request: call.Request, response: a.response}
 	}

@@ -45,9 +45,10 @@ type Options struct {
 
 // SidePlan is what came of a side plan.
 type SidePlan struct {
-	// Plan is nil if the engine refused to plan. Errors then holds what it said.
-	Plan   *plan.Plan
-	Errors []enginelog.Error
+	// Plan is nil if the engine refused to plan. Errors then holds what it said, and Partial what it
+	// could plan, if that has been read.
+	Plan, Partial *plan.Plan
+	Errors        []enginelog.Error
 }
 
 // Rehearsal looks after the planning of one real run.

@@ -14,28 +14,28 @@ import (
 	"github.com/steadyplan/steadyplan/internal/diagnose/enginelog"
 	"github.com/steadyplan/steadyplan/internal/plugin/relay"
 	"github.com/steadyplan/steadyplan/internal/run/memfile"
+	"github.com/steadyplan/steadyplan/internal/run/rehearse"
 	"github.com/steadyplan/steadyplan/internal/run/supervise"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
-	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
 
 // This file runs the engine on the side: unseen, without the lock, and without a way to ask anything.
 
-// SidePlan makes the plan that a plan or apply command makes, into memory. The plan is nil if the engine
-// refused it, with the errors. An error says why there is no such plan to be had.
+// SidePlan makes the plan that a plan or apply command makes, into memory. An error says why there is no
+// such plan to be had.
 func (s *Session) SidePlan(
 	ctx context.Context, line engine.CommandLine, env engine.Env, hook relay.Hook,
-) (*plan.Plan, []enginelog.Error, error) {
+) (rehearse.SidePlan, error) {
 	line, err := line.SamePlan()
 	if err != nil {
-		return nil, nil, err
+		return rehearse.SidePlan{}, err
 	}
 	if err := s.CheckInputs(); err != nil {
-		return nil, nil, err
+		return rehearse.SidePlan{}, err
 	}
 	sink, err := memfile.NewSink(s.dir)
 	if err != nil {
-		return nil, nil, err
+		return rehearse.SidePlan{}, err
 	}
 	// Under -json the engine is spared the drawing of the plan, and gives the place of each error.
 	line = line.With("lock", "false").With("input", "false").With("json", "true").With("out", sink.Path)
@@ -46,13 +46,14 @@ func (s *Session) SidePlan(
 		err = s.CheckInputs()
 	}
 	if err != nil {
-		return nil, nil, err
+		return rehearse.SidePlan{}, err
 	}
 	if !status.OK() {
-		return nil, scanner.Close().Errors, nil
+		partial, _ := s.ReadPlan(content) // a plan that fails early leaves no file
+		return rehearse.SidePlan{Partial: partial, Errors: scanner.Close().Errors}, nil
 	}
 	made, err := s.ReadPlan(content)
-	return made, nil, err
+	return rehearse.SidePlan{Plan: made}, err
 }
 
 // query runs an engine command that only reads, and returns its output, which may hold secrets.

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"errors"
 	"fmt"
 	"os"
 
@@ -31,6 +32,9 @@ func (s *Session) ReadPlanFile(name string) (*plan.Plan, error) {
 func (s *Session) ReadPlan(content []byte) (*plan.Plan, error) {
 	if p, err := plan.Parse(content); err == nil {
 		return p, nil
+	}
+	if len(content) == 0 {
+		return nil, errors.New("the plan file is empty")
 	}
 	stored, err := memfile.Store(s.dir, content)
 	if err != nil {

@@ -83,6 +83,10 @@ type Declaration struct {
 	source string
 	// providerName is the local name of the provider.
 	providerName string
+	// providerConfig is the provider block that a resource names, if it does. passedProviders holds those
+	// that a module call passes, by their names in the module.
+	providerConfig  string
+	passedProviders map[string]string
 	// provisioners holds the types of a resource's provisioners.
 	provisioners []string
 	// These describe a variable.

@@ -20,6 +20,7 @@ import (
 const (
 	variablePrefix = "var."
 	outputPrefix   = "output."
+	providerPrefix = "provider."
 )
 
 // newDeclaration has the symbol that a prefix and the block's labels make.
@@ -46,7 +47,7 @@ func decodeResource(kind Kind, prefix string, block *hclsyntax.Block) *Declarati
 	d.Type = block.Labels[0]
 	d.Body = block.Body
 	provider := takeArgument(d.Body, "provider")
-	d.providerName = providerNameOf(d.Type, provider)
+	d.providerName, d.providerConfig = providerNameOf(d.Type, provider), providerConfigOf(provider)
 	d.addGates(GateProvider, computedKeys(provider)...)
 	if kind == Managed {
 		for _, inner := range slices.Concat(takeBlocks(d.Body, "provisioner"), takeBlocks(d.Body, "connection")) {
@@ -65,7 +66,9 @@ func decodeCall(block *hclsyntax.Block) *Declaration {
 	takeArgument(d.Body, "version")
 	providers := takeArgument(d.Body, "providers")
 	if passed, ok := providers.(*hclsyntax.ObjectConsExpr); ok {
+		d.passedProviders = map[string]string{}
 		for _, item := range passed.Items {
+			d.passedProviders[providerConfigOf(item.KeyExpr)] = providerConfigOf(item.ValueExpr)
 			d.addGates(GateProvider, computedKeys(item.ValueExpr)...)
 		}
 	}

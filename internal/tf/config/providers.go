@@ -77,7 +77,7 @@ func (c *Contents) addProvider(block *hclsyntax.Block) {
 	declared := readProviderBlock(block)
 	c.providerBlocks = append(c.providerBlocks, declared)
 
-	d := newDeclaration(Provider, "provider.", block)
+	d := newDeclaration(Provider, providerPrefix, block)
 	d.providerName = declared.name
 	if declared.alias != "" {
 		d.Symbol += "." + declared.alias

@@ -20,10 +20,12 @@ import (
 type Graph struct {
 	*config.Config
 
-	flows   memo[*config.Declaration, *flow.Block]
-	reaches memo[reachKey, Reach]
-	sources memo[sourcesKey, []Source]
-	// createdFirst is computed when first asked for.
+	flows        memo[*config.Declaration, *flow.Block]
+	reaches      memo[reachKey, Reach]
+	sources      memo[sourcesKey, []Source]
+	dependencies memo[string, map[string]bool]
+	// These are computed when first asked for.
+	waitedFor    func() map[config.Site][]config.Site
 	createdFirst func() map[config.Site]bool
 }
 
@@ -35,6 +37,7 @@ func Load(options config.Options) (*Graph, error) {
 	}
 	g := &Graph{Config: loaded}
 	g.createdFirst = sync.OnceValue(g.findCreatedFirst)
+	g.waitedFor = sync.OnceValue(g.findWaitedFor)
 	return g, nil
 }
 

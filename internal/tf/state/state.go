@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
 	"github.com/steadyplan/steadyplan/internal/tf/untyped"
@@ -15,6 +16,8 @@ import (
 
 // State holds the objects of managed resources.
 type State struct {
+	// Version is another after each write.
+	Version string
 	Objects []Object
 }
 
@@ -32,6 +35,8 @@ const knownFormat = 4
 
 type stateFile struct {
 	Version   int
+	Lineage   string
+	Serial    uint64
 	Resources []struct {
 		Module, Mode, Type, Name string
 		Instances                []struct {
@@ -55,6 +60,7 @@ func Parse(text []byte) (*State, error) {
 	if json.NewDecoder(bytes.NewReader(text)).Decode(&file) != nil || file.Version != knownFormat {
 		return nil, errFormat
 	}
+	s.Version = fmt.Sprint(file.Lineage, " ", file.Serial)
 	for _, resource := range file.Resources {
 		if resource.Mode != "managed" {
 			continue

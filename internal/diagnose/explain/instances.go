@@ -1,0 +1,46 @@
+package explain
+
+import (
+	"cmp"
+
+	"github.com/steadyplan/steadyplan/internal/report"
+	"github.com/steadyplan/steadyplan/internal/tf/config"
+	"github.com/steadyplan/steadyplan/internal/tf/graph"
+)
+
+// UnknownInstances explains a log's errors about a count, for_each or import that is not known yet. A guarded
+// run has a plan to go by, and knows more.
+func UnknownInstances(facts Facts) []report.Finding {
+	var findings []report.Finding
+	seen := map[config.Pos]bool{}
+	for _, e := range facts.Errors {
+		pos := config.Pos{File: e.File, Line: e.Line}
+		if !e.NotKnownYet || seen[pos] {
+			continue
+		}
+		seen[pos] = true
+		wait := report.Wait{
+			Reason: report.InstancesUnknown, Addresses: []string{cmp.Or(e.Address, pos.String())},
+			For: resourcesAt(facts.Graph, pos),
+		}
+		finding := wait.Finding(facts.Commands)
+		if e.File != "" {
+			finding.Location = pos.String()
+		}
+		findings = append(findings, finding)
+	}
+	return findings
+}
+
+func resourcesAt(references *graph.Graph, pos config.Pos) []string {
+	if references == nil {
+		return nil
+	}
+	var addresses []string
+	for _, source := range references.SourcesAt(pos) {
+		if source.Direct && source.Kind == graph.FromResource {
+			addresses = append(addresses, source.Address)
+		}
+	}
+	return unique(addresses)
+}

@@ -1,0 +1,164 @@
+package run
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/steadyplan/steadyplan/internal/diagnose/enginelog"
+	"github.com/steadyplan/steadyplan/internal/diagnose/explain"
+	"github.com/steadyplan/steadyplan/internal/diagnose/recurring"
+	"github.com/steadyplan/steadyplan/internal/report"
+	"github.com/steadyplan/steadyplan/internal/run/approval"
+	"github.com/steadyplan/steadyplan/internal/run/rehearse"
+	"github.com/steadyplan/steadyplan/internal/run/stage"
+	"github.com/steadyplan/steadyplan/internal/run/supervise"
+	"github.com/steadyplan/steadyplan/internal/tf/engine"
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
+)
+
+// This file picks the next stage, or finds that there is none.
+
+// chooseStage makes a survey of what is left, unless it is given one.
+func (s *stager) chooseStage(survey *rehearse.Survey) *step {
+	isFirst := len(s.stages.List) == 0
+	if !s.IsSameWorkspace() {
+		return s.end("another workspace has been selected meanwhile")
+	}
+	if survey == nil {
+		var err error
+		survey, err = s.survey(s.wholeLine())
+		switch {
+		case s.Worker.Context().Err() != nil:
+			s.ending.Status = s.Worker.Interrupted()
+			return s.end("the run was interrupted")
+		case err != nil && isFirst:
+			s.warnFirst("this run has only one stage, because steadyplan cannot plan ahead: " + err.Error())
+			s.final = true
+			return s.stageStep(nil, nil)
+		case err != nil:
+			return s.end("steadyplan cannot plan the rest: " + err.Error())
+		}
+	}
+	s.surveyed = survey.Plan
+	choice := s.choose(survey)
+	if survey.Failed && len(choice.Waits) == 0 {
+		// The engine shows its errors best. Its plan fails as a whole, so nothing is applied.
+		s.adviseDependsOn(survey, choice.Unexplained)
+		s.final = true
+		return s.stageStep(nil, nil)
+	}
+
+	repeats, remaining := s.history.Divide(survey.Plan)
+	outputsAreLeft := survey.Plan.ChangesOutputs && !s.succeeded && len(repeats) == 0
+	if !isFirst && !survey.Failed && len(remaining) == 0 && !outputsAreLeft {
+		return s.settle(repeats, "")
+	}
+	if len(s.stages.List) == maxStages {
+		return s.end(fmt.Sprintf("that is the most that one command applies (%d)", maxStages))
+	}
+	targets := choice.Targets
+	if len(repeats) > 0 {
+		if len(targets) == 0 {
+			targets = remaining
+		}
+		if targets = stage.Without(s.Graph, targets, addressesOf(repeats)); len(targets) == 0 {
+			return s.settle(repeats, "what is left depends on a change that this command has made already")
+		}
+	}
+	if len(targets) == 0 {
+		return s.stageStep(nil, nil)
+	}
+	// Naming a whole block could take in an instance that the user's own targets leave out.
+	mayNameBlocks := len(s.Line.Only(engine.TargetFlags...).Flags) == 0
+	return s.stageStep(stage.Addresses(targets, survey.Plan, mayNameBlocks), stage.Describe(choice.Waits))
+}
+
+func addressesOf(repeats []approval.Repeat) []string {
+	addresses := make([]string, len(repeats))
+	for i, repeat := range repeats {
+		addresses[i] = repeat.Address.String()
+	}
+	return addresses
+}
+
+// settle ends the command at a plan that it may not apply, and names the changes that have come back.
+func (s *stager) settle(repeats []approval.Repeat, stopped string) *step {
+	var changes []recurring.Change
+	for _, repeat := range repeats {
+		if repeat.Reason == plan.Tainted || repeat.Action == plan.Create && !s.ending.Status.OK() {
+			stopped = "the next would create " + repeat.Address.String() + " again, after its create has failed"
+			continue
+		}
+		changes = append(changes, recurring.Change{
+			Now: repeat.Change, Earlier: repeat.Earlier, UndoneBy: repeat.UndoneBy,
+			Type: s.ResourceType(repeat.Provider, repeat.Address.Type),
+		})
+	}
+	r := &s.ending.Report
+	if stopped == "" {
+		// These told of what a later stage has done.
+		s.ending.Status, r.Progress = supervise.Status{}, nil
+		r.Findings = slices.DeleteFunc(r.Findings, func(f report.Finding) bool { return f.Class == explain.StaleReader })
+	}
+	r.Findings = append(recurring.Findings(changes, s.Graph), r.Findings...)
+	return s.end(stopped)
+}
+
+// wholeLine is the user's command as it must be by now.
+func (s *stager) wholeLine() engine.CommandLine {
+	if len(s.stages.List) == 0 {
+		return s.Line
+	}
+	// The backup is to stay that of the state before the whole command.
+	return s.Line.Afterwards().Without("replace", "backup").With("replace", s.replace...).With("backup", "-")
+}
+
+// stageStep returns the run of a stage. Its targets lie within the user's own, and take their place.
+func (s *stager) stageStep(targets []string, waits []report.Wait) *step {
+	next := &step{
+		line: s.wholeLine(), env: s.Env, route: rehearsed, forbids: s.history.Forbidden,
+		stage: &report.Stage{Number: len(s.stages.List) + 1, Targets: targets, Waits: waits},
+	}
+	if len(targets) > 0 {
+		next.line = next.line.Without(engine.TargetFlags...).With("target", targets...)
+	}
+	// Someone who is asked sees in the plan what another run has done.
+	if next.stage.Number > 1 && s.Line.Bool("auto-approve") {
+		next.precondition = s.checkState
+	}
+	return next
+}
+
+var errStateChanged = errors.New("another run has changed the state since the last stage. " +
+	"The same command carries on from here")
+
+func (s *stager) checkState() error {
+	if s.readStateVersion() != s.stateVersion {
+		return errStateChanged
+	}
+	return nil
+}
+
+// readStateVersion is empty where nobody will compare it, and where the state cannot be read.
+func (s *stager) readStateVersion() string {
+	if !s.Line.Bool("auto-approve") {
+		return ""
+	}
+	now, err := s.ReadState()
+	if err != nil {
+		return ""
+	}
+	return now.Version
+}
+
+// changedAddresses lists the resources that a printed plan changes.
+func changedAddresses(log enginelog.Log) []string {
+	addresses := []string{}
+	for _, change := range log.Planned {
+		if change.Action != plan.Read {
+			addresses = append(addresses, change.Address)
+		}
+	}
+	return report.Unique(addresses)
+}
