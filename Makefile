@@ -4,7 +4,6 @@ GOLANGCI_LINT ?= golangci-lint
 FUZZTIME ?= 15s
 PKGS ?= ./...
 TESTFLAGS ?=
-RACE ?= -race
 BENCH ?= .
 SCALE ?= 1
 ROUNDS ?=
@@ -17,7 +16,7 @@ REPLAY ?=
 MUTATE ?= internal/tf/contract internal/guard internal/run/rehearse internal/run/approval
 SAMPLE ?= 0
 
-.PHONY: build install lint tools tools-field test test-field test-kills soak bench demo fuzz dist test-release
+.PHONY: build install lint tools tools-field test test-race test-field test-kills soak bench demo fuzz dist test-release
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/steadyplan
@@ -39,8 +38,15 @@ tools:
 tools-field: tools
 	go run ./test/testkit/cmd/install -field
 
+# Tests often wait for a provider, so more of them run at once than there are cores.
 test: tools
-	scripts/isolate --if-possible go test $(RACE) -timeout 30m $(TESTFLAGS) $(PKGS)
+	scripts/isolate --if-possible go test -timeout 45m -parallel 4 $(TESTFLAGS) $(PKGS)
+
+# The race detector makes each start of steadyplan several times slower, so of the packages that start it
+# only the soak's slice has it. That still watches the whole program under real engines.
+test-race: PKGS = ./internal/... ./test/soak/...
+test-race: tools
+	scripts/isolate --if-possible go test -race -timeout 45m $(TESTFLAGS) $(PKGS)
 
 # Runs each package that has a test which calls testkit.Field. The first line
 # refuses before gigabytes are installed for nothing.
