@@ -38,7 +38,7 @@ func (b Bundle) adviseOnFileReaders() string {
 	var addresses []string
 	types := slices.Clone(inForce.Settings.ReplaceReaders)
 	for _, reader := range b.readers(references) {
-		if inForce.IsFile(reader.Provider, reader.Type) && !inForce.MayReplaceReader(reader.Provider, reader.Type) {
+		if inForce.IsFile(reader.Provider, reader.Type) && !inForce.MayReplaceReader(reader.Type) {
 			addresses = append(addresses, reader.Address)
 			types = append(types, reader.Type)
 		}

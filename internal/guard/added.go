@@ -6,6 +6,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/plugin/relay"
 	"github.com/steadyplan/steadyplan/internal/tf/contract"
+	"github.com/steadyplan/steadyplan/internal/tf/untyped"
 )
 
 // This file gives up an update that only we have brought about, where it would stop the apply. Without us the
@@ -17,11 +18,16 @@ type AddedUpdate struct {
 	Prior, Planned provider.Encoded
 }
 
+type addedObject struct {
+	resourceType string
+	prior        untyped.Fingerprint
+}
+
 // WithAdded returns the guard for an apply whose plan has these updates.
 func (f Final) WithAdded(updates []AddedUpdate) Final {
-	f.added = map[storedObject]AddedUpdate{}
+	f.added = map[addedObject]provider.Encoded{}
 	for _, update := range updates {
-		f.added[storedObject{update.Type, update.Prior.Untyped().Fingerprint()}] = update
+		f.added[addedObject{update.Type, update.Prior.Untyped().Fingerprint()}] = update.Planned
 	}
 	return f
 }
@@ -32,7 +38,7 @@ func (f Final) giveUpAdded(call relay.Call, response provider.PlanResponse) prov
 		return response
 	}
 	request, owner := provider.PlanRequest(call.Request), f.guard.providerOf(call.Conn)
-	first, isAdded := f.added[storedObject{request.Type(), request.Prior().Untyped().Fingerprint()}]
+	first, isAdded := f.added[addedObject{request.Type(), request.Prior().Untyped().Fingerprint()}]
 	if !isAdded || owner == nil {
 		return response
 	}
@@ -40,7 +46,7 @@ func (f Final) giveUpAdded(call relay.Call, response provider.PlanResponse) prov
 	if err != nil {
 		return response
 	}
-	promised, err := first.Planned.Decode(final.Block.Type())
+	promised, err := first.Decode(final.Block.Type())
 	if err != nil || !final.Action.Replaces() && len(contract.Compatible(final.Block, promised, final.Planned)) == 0 {
 		return response
 	}

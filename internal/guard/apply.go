@@ -157,7 +157,7 @@ func (g *Guard) watch(
 	for _, fault := range faults {
 		path := attrpath.FromCty(fault.Path)
 		reached := g.options.Graph.Reach(graph.Widening{Type: request.Type(), Path: path, OldEngine: owner.oldEngine})
-		if len(reached.Readers) == 0 || approved.leftUnknown(request.Type(), a.prior, a.planned, fault.Path) {
+		if len(reached.Readers) == 0 || approved.LeftUnknown(request.Type(), a.prior, a.planned, fault.Path) {
 			continue
 		}
 		config, exists := values.At(a.config, fault.Path)

@@ -45,7 +45,7 @@ func isSensitive(v config.InputVariable) bool { return v.Sensitive }
 func (g *Guard) MayReplace(address string) bool {
 	references := g.options.Graph
 	block, found := references.Resource(address)
-	if !found || !g.options.Rules.MayReplaceReader(block.Provider, block.Type) {
+	if !found || !g.options.Rules.MayReplaceReader(block.Type) {
 		return false
 	}
 	preventsDestroy := references.SitesAt(address)[0].PreventDestroy

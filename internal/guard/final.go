@@ -14,7 +14,7 @@ import (
 type Final struct {
 	guard    *Guard
 	approved *approved
-	added    map[storedObject]AddedUpdate
+	added    map[addedObject]provider.Encoded
 }
 
 // Following returns the guard for the apply of some changes. They are those of a saved plan, or those

@@ -27,13 +27,13 @@ func (g *Guard) watchUnknowns(
 		return nil, err
 	}
 	var seen []Contradiction
-	for _, path := range approved.unknownPaths(request.Type()) {
+	for _, path := range approved.UnknownPaths(request.Type()) {
 		before, existed := values.At(a.prior, path)
 		after, exists := values.At(state, path)
 		if existed == exists && (!exists || before.RawEquals(after)) {
 			continue
 		}
-		if isRead(attrpath.FromCty(path)) && approved.leftUnknown(request.Type(), a.prior, a.planned, path) {
+		if isRead(attrpath.FromCty(path)) && approved.LeftUnknown(request.Type(), a.prior, a.planned, path) {
 			seen = append(seen, Contradiction{
 				Provider: owner.source, Type: request.Type(), Path: attrpath.FromCty(path), Foretold: true, Ruled: true,
 				Prior: request.Prior().Untyped(), State: state, Block: a.block,

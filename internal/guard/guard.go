@@ -88,7 +88,7 @@ func New(options Options) *Guard {
 // bundle or a test. All get the same repairs, and the cautious choice of which to make.
 func (g *Guard) Hook(ctx context.Context, call relay.Call, next relay.Handler) ([]byte, error) {
 	if call.Method != provider.Plan {
-		return g.pass(ctx, call, next, &approved{})
+		return g.pass(ctx, call, next, newApproved(nil))
 	}
 	response, err := next(ctx, call)
 	if err != nil {

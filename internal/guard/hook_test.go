@@ -106,7 +106,7 @@ func (w wired) apply(prior, planned cty.Value) (received cty.Value) {
 		field(4, config), field(5, []byte("private")),
 	}, nil)
 	result := append(field(1, w.encode(object("result", "", text("9")))), flagField(4)...)
-	got, err := w.guard.apply(w.owner, &approved{}, request, func(request provider.ApplyRequest) ([]byte, error) {
+	got, err := w.guard.apply(w.owner, newApproved(nil), request, func(request provider.ApplyRequest) ([]byte, error) {
 		received = w.decode(request.Planned())
 		return result, nil
 	})

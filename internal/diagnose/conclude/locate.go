@@ -95,7 +95,7 @@ func (l *locator) planned(c guard.Contradiction) []string {
 		return nil
 	}
 	var addresses []string
-	for _, change := range l.run.Plan.Find(c.Type, c.Prior, untyped.Value{}) {
+	for _, change := range l.run.Plan.FindObject(c.Type, c.Prior) {
 		addresses = append(addresses, change.Address.String())
 	}
 	return addresses

@@ -10,9 +10,8 @@ type fileResources struct {
 }
 
 // MayReplaceReader reports whether a resource of this type may be replaced for no other reason
-// than that it reads a value that steadyplan made unknown. Only the setting replace_readers allows
-// that, and it names types without their provider.
-func (c *Config) MayReplaceReader(_, resourceType string) bool {
+// than that it reads a value that steadyplan made unknown. Only the setting replace_readers allows that.
+func (c *Config) MayReplaceReader(resourceType string) bool {
 	return matchesAnyType(c.Settings.ReplaceReaders, resourceType)
 }
 

@@ -12,12 +12,18 @@ type finder struct {
 	mu      sync.Mutex
 	byType  map[string][]*Change
 	indexes map[indexKey]map[untyped.Fingerprint][]*Change
+	writes  map[string]*writes
 }
 
 type indexKey struct {
 	resourceType string
 	// byAfter is set for the index of new objects, which have no prior value to go by.
 	byAfter bool
+}
+
+// FindObject returns the changes that start from an existing object.
+func (p *Plan) FindObject(resourceType string, prior untyped.Value) []*Change {
+	return p.index(indexKey{resourceType, false})[prior.Fingerprint()]
 }
 
 // Find returns the changes that a plan call with this prior value and this answer can belong to.
@@ -27,7 +33,7 @@ func (p *Plan) Find(resourceType string, prior, planned untyped.Value) []*Change
 	if prior.IsNull() {
 		return p.index(indexKey{resourceType, true})[planned.Fingerprint()]
 	}
-	found := p.index(indexKey{resourceType, false})[prior.Fingerprint()]
+	found := p.FindObject(resourceType, prior)
 	if len(found) < 2 {
 		return found
 	}
@@ -40,18 +46,25 @@ func (p *Plan) Find(resourceType string, prior, planned untyped.Value) []*Change
 	return exact
 }
 
-func (p *Plan) index(key indexKey) map[untyped.Fingerprint][]*Change {
+// lockFinder returns the finder, which the caller must unlock.
+func (p *Plan) lockFinder() *finder {
 	f := &p.finder
 	f.mu.Lock()
-	defer f.mu.Unlock()
 	if f.byType == nil {
 		f.byType, f.indexes = map[string][]*Change{}, map[indexKey]map[untyped.Fingerprint][]*Change{}
+		f.writes = map[string]*writes{}
 		for _, change := range p.Changes {
 			if change.IsCurrent() {
 				f.byType[change.Address.Type] = append(f.byType[change.Address.Type], change)
 			}
 		}
 	}
+	return f
+}
+
+func (p *Plan) index(key indexKey) map[untyped.Fingerprint][]*Change {
+	f := p.lockFinder()
+	defer f.mu.Unlock()
 	if index, made := f.indexes[key]; made {
 		return index
 	}
