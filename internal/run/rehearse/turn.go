@@ -68,7 +68,8 @@ func (a *answerer) takeTurn(ctx context.Context, call *planCall) (*turn, error) 
 func (a *answerer) withoutWidenings(ctx context.Context, call *planCall) (plain *planCall, canShield bool, err error) {
 	earlier := a.baseline.earlier(call)
 	if earlier == nil || !a.timed() {
-		return earlier, earlier != nil && !call.isCreate(), nil
+		// A known value that differs is a change of its own, as when a file has been written since the baseline.
+		return earlier, earlier != nil && !call.isCreate() && knowsLess(call, earlier), nil
 	}
 	// The baseline's answer has the baseline's time in it, so the provider is asked with this run's.
 	block := call.block()
