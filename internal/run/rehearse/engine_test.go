@@ -303,7 +303,7 @@ func (w *walk) store(b *hclsyntax.Block, address string, config cty.Value) cty.V
 		id = "twin"
 	}
 	out := "out of " + id
-	if spell(config, "key") == secret {
+	if spell(config, "key") == secret || spell(config, "pin") == secret {
 		out += " " + secret
 	}
 	home := w.values[providerOf(b)].GetAttr("name")
@@ -326,6 +326,7 @@ func about(b *hclsyntax.Block, v cty.Value) message {
 func (w *walk) configure(name string, settings cty.Value) bool {
 	conn, disconnect := w.connect()
 	w.locked(func() { w.conns[name], w.closers = conn, append(w.closers, disconnect) })
+	w.call(name, provider.ValidateProvider, field(1, encode(settings)))
 	_, ok := w.call(name, provider.Configure, provider.NewConfigureRequest("1.15.0", encode(settings)))
 	return ok
 }
@@ -356,6 +357,9 @@ func (w *walk) planResource(b *hclsyntax.Block, change *plan.Change, config cty.
 	prior, ok := w.refresh(b, address)
 	if !ok {
 		return cty.NilVal, false
+	}
+	if !isBuiltIn(b) {
+		w.call(providerOf(b), provider.ValidateResource, about(b, config))
 	}
 	planned, action, ok := w.propose(b, address, prior, config)
 	if ok && (action.Replaces() || address == w.replace) {

@@ -33,6 +33,7 @@ var (
 		"zone",  // replaces the object once it is known to change
 		"picky", // is an error if it is unknown
 		"lossy", // is planned as "" if it is unknown
+		"pin",   // is sensitive by the schema
 	}
 	// home is the name in the settings of the provider that made the object. No other finds it.
 	computed = []string{"id", "out", "home"}
@@ -52,11 +53,15 @@ type (
 func field(number protomsg.Number, value []byte) message { return message(nil).Plus(number, value) }
 
 func describeProvider() ([]byte, *schema.Block) {
-	const optionalFlag, computedFlag = 5, 6
+	const optionalFlag, computedFlag, sensitiveFlag = 5, 6, 7
 	var attributes message
 	for flag, names := range map[protomsg.Number][]string{optionalFlag: arguments, computedFlag: computed} {
 		for _, name := range names {
-			attributes = attributes.Plus(2, field(1, []byte(name)).Plus(2, []byte(`"string"`)).PlusInt(flag, 1))
+			attribute := field(1, []byte(name)).Plus(2, []byte(`"string"`)).PlusInt(flag, 1)
+			if name == "pin" {
+				attribute = attribute.PlusInt(sensitiveFlag, 1)
+			}
+			attributes = attributes.Plus(2, attribute)
 		}
 	}
 	response := field(1, field(2, attributes))
@@ -145,7 +150,7 @@ func (s *server) answer(method provider.Method, request message) ([]byte, error)
 	switch method {
 	case provider.GetSchema:
 		return schemaResponse, nil
-	case provider.GetIdentitySchemas, provider.ValidateResource, provider.Stop:
+	case provider.GetIdentitySchemas, provider.ValidateProvider, provider.ValidateResource, provider.Stop:
 		return nil, nil
 	case provider.Configure:
 		settings := decode(provider.ConfigureRequest(request).Config())
@@ -213,6 +218,9 @@ func planChange(settings cty.Value, request provider.PlanRequest) provider.PlanR
 	if prior.IsNull() {
 		planned = planner.With(planned, members{"id": unknown, "out": text("fresh"), "home": settings.GetAttr("name")})
 		return provider.PlanResponse(response).WithPlanned(encode(planned))
+	}
+	if spell(planned, "name") == "fixed" { // it would be replaced if its out changed
+		response = response.Plus(requiresReplace, field(1, field(1, []byte("out"))))
 	}
 	for _, name := range []string{"key", "zone"} {
 		if now := spell(planned, name); now != spell(prior, name) && (name == "key" || now != "?") {

@@ -182,8 +182,16 @@ func TestAnAddedUpdateMustBeSureToHold(t *testing.T) {
 			with(source + "x_box.b: in = x_src.a.out\nx_box.c: name = var.v; key = x_box.b.in"),
 			"update x_box.c, " + widened, lines{"shields x_box.b from update", widens}, 3,
 		},
+		"a pending change may be replaced for it": {
+			with(source + "x_src.b: in = x_src.a.out\nx_box.c: name = var.v; zone = x_src.b.out"),
+			"update x_box.c, " + widened, lines{"shields x_src.b from update", widens}, 3,
+		},
+		"a repair of its own is withheld": {
+			with(source + `x_src.b: name = "fixed"; in = x_src.a.out`),
+			widened, lines{"shields x_src.b from update", widens}, 2,
+		},
 		"a condition reads it": {
-			with(added + "\nx_box.c: name = 1 == 1 ? \"c\" : \"\"" + precondition(`x_old.b.out != ""`)),
+			with(added + "\nx_box.c:" + precondition(`x_old.b.out != ""`)),
 			widened, shielded, 3,
 		},
 		"it reads what another change may change": {
@@ -193,8 +201,19 @@ func TestAnAddedUpdateMustBeSureToHold(t *testing.T) {
 			with(added + "; name = x_src.c.out\nx_src.c: name = var.v\nterraform_data.d: key = x_src.c.out"),
 			widened + ", update x_src.c", append(shielded, "withholds out of x_src.c: it would destroy"), 4,
 		},
+		"it reads one that is released in the end": {
+			with(pair + `terraform_data.d: key = x_src.a[opaque(1)].out
+				x_src.c: name = var.v
+				x_old.b: name = x_src.a[0].out; in = x_src.c.out`),
+			"update x_old.b ?in ?name, update x_src.a[0] ?out, update x_src.a[1], update x_src.c ?out",
+			lines{"adds update x_old.b", "widens out of x_src.a[0] x_src.c.", "withholds out of x_src.a[1]"}, 6,
+		},
 		"it would print a secret": {
 			with(source + "x_src.b: in = x_src.a.out; key = var.secret"),
+			widened, lines{"shields x_src.b from update", widens}, 3,
+		},
+		"or one that only the schema tells of": {
+			with(source + `x_src.b: in = x_src.a.out; pin = "hunter2"`),
 			widened, lines{"shields x_src.b from update", widens}, 3,
 		},
 		"it keeps its secret": {
@@ -326,6 +345,9 @@ func TestWithoutASidePlanToGoBy(t *testing.T) {
 			"update x_src.a[0], update x_src.a[1], update x_src.a[2], update x_src.b ?out",
 			lines{"shields x_box.c", "widens out of x_src.b.", "withholds out of x_src.a[0] x_src.a[1] x_src.a[2]"}, 4,
 		},
+		"an error where no side plan was needed": {
+			setup{config: source, eager: true, mishap: failing("", 1, lose).mishap}, widened, lines{widens}, 1,
+		},
 		"changed files": {
 			setup{config: source, filesChanged: true}, notWidened, lines{withholds + "the configuration was edited"}, 0,
 		},
@@ -362,7 +384,20 @@ func TestProvidersThatAWideningReaches(t *testing.T) {
 				x_box.c: provider = x.q; count = var.n; name = "c"`),
 			"create x_box.b[0], create x_box.c[0], " + both, lines{widensBoth}, 2,
 		},
-		"where nothing does, they stay known": {
+		"or by their reads": {
+			with(aliases + `data.x_dice.b: provider = x.p; name = "b"
+				data.x_dice.c: provider = x.q; name = "c"`),
+			both, lines{widensBoth}, 2,
+		},
+		"one read with two answers keeps them known": {
+			with(aliases + "data.x_dice.b: provider = x.p\ndata.x_dice.c: provider = x.q"),
+			"update x_src.a[0], update x_src.a[1]", lines{alike}, 4,
+		},
+		"settings that are like none of the baseline's": {
+			with(source + `provider.x: alias = "p"; name = x_src.a.out; key = plantimestamp()`),
+			notWidened, lines{withholds + "it would make two configurations"}, 2,
+		},
+		"so does one create with two answers": {
 			with(aliases + "x_box.b: provider = x.p; count = var.n\nx_box.c: provider = x.q; count = var.n"),
 			"create x_box.b[0], create x_box.c[0], update x_src.a[0], update x_src.a[1]", lines{alike}, 4,
 		},
@@ -390,6 +425,21 @@ func TestPlantimestamp(t *testing.T) {
 			lines{"widens out of x_src.a[0].", "withholds out of x_src.a[1]: it would make the plan fail at"}, 3,
 		},
 	})
+}
+
+// A file or a remote state may change between the runs. The engine would take a stale answer from the legacy SDK.
+func TestAChangeThatIsNoneOfOursIsNeverShielded(t *testing.T) {
+	const changes = `key = var.real ? "after" : "before"`
+	for name, c := range map[string]struct{ reader, want string }{
+		"it reads no widened value": {changes, "replace x_old.c, "},
+		"it reads one as well":      {changes + "; in = x_src.a.out", "replace x_old.c ?in, "},
+		"with plantimestamp":        {changes + "; in = plantimestamp()", "replace x_old.c, "},
+	} {
+		t.Run(name, func(t *testing.T) {
+			_, made := planned(t, with(shieldedReader+"x_old.c: "+c.reader), forwards)
+			expect(t, "plan", describePlan(made), c.want+widened)
+		})
+	}
 }
 
 func TestRefuseLateReplacements(t *testing.T) {
