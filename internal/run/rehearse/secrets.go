@@ -48,7 +48,7 @@ func (r *Rehearsal) printedSecrets(side *sideRun) []harm {
 func divide(change *plan.Change, block *schema.Block) (open map[string][]string, secrets []string) {
 	open = map[string][]string{}
 	_ = cty.Walk(change.Before.Cty(), func(path cty.Path, v cty.Value) (bool, error) {
-		isMarked := slices.ContainsFunc(change.Sensitive, func(marked cty.Path) bool { return values.Within(path, marked) })
+		isMarked := slices.ContainsFunc(change.Sensitive, func(at cty.Path) bool { return values.Within(path, at) })
 		if isMarked || block != nil && isSensitiveBySchema(block, path) {
 			secrets = append(secrets, values.Texts(v)...)
 			return false, nil
