@@ -32,15 +32,15 @@ func TestOnlyTheUserAllowsAReaderToBeReplaced(t *testing.T) {
 
 func TestIsFile(t *testing.T) {
 	for _, c := range []struct {
-		name, file, resourceType string
-		want                     bool
+		name, file, provider, resourceType string
+		want                               bool
 	}{
-		{"a local file", ``, "local_file", true},
-		{"a sensitive local file", ``, "local_sensitive_file", true},
-		{"another provider's type of that name", ``, "local_file", false},
-		{"the pack is off", `disable = ["local"]`, "local_file", false},
-		{"all packs are off", `builtin_rules = false`, "local_file", false},
-		{"the other repairs still widen", `rules = false`, "local_file", true},
+		{"a local file", ``, local, "local_file", true},
+		{"a sensitive local file", ``, local, "local_sensitive_file", true},
+		{"another provider's type of that name", ``, acme, "local_file", false},
+		{"the pack is off", `disable = ["local"]`, local, "local_file", false},
+		{"all packs are off", `builtin_rules = false`, local, "local_file", false},
+		{"the other repairs still widen", `rules = false`, local, "local_file", true},
 	} {
 		if got := mustParse(t, c.file).IsFile(c.provider, c.resourceType); got != c.want {
 			t.Errorf("%s: got %v", c.name, got)
