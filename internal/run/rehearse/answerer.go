@@ -66,7 +66,7 @@ func (a *answerer) hook(ctx context.Context, call relay.Call, next relay.Handler
 	if call.Method == provider.OpenEphemeral {
 		send = a.memory.opening(link.process(call, chosen))
 	}
-	return a.respond(ctx, chosen, call, send)
+	return a.respond(ctx, chosen.world, call, send)
 }
 
 func (a *answerer) ask(ctx context.Context, to *configured, call relay.Call, send relay.Handler) (*answer, error) {
@@ -144,16 +144,16 @@ func (a *answerer) choose(call relay.Call, candidates []*configured) *configured
 	if len(candidates) == 1 {
 		return candidates[0]
 	}
-	knowing := keep(candidates, func(c *configured) bool { return a.baseline.hasAsked(questionOf(c, call)) })
+	knowing := keep(candidates, func(c *configured) bool { return a.baseline.hasAsked(questionOf(c.world, call)) })
 	if len(knowing) == 0 {
 		if call.Method != provider.ValidateResource && call.Method != provider.ValidateData {
 			a.calls.noteAmbiguity()
 		}
 		return candidates[0]
 	}
-	first := a.memory.responsesTo(questionOf(knowing[0], call))
+	first := a.memory.responsesTo(questionOf(knowing[0].world, call))
 	for _, other := range knowing[1:] {
-		if !slices.EqualFunc(a.memory.responsesTo(questionOf(other, call)), first, bytes.Equal) {
+		if !slices.EqualFunc(a.memory.responsesTo(questionOf(other.world, call)), first, bytes.Equal) {
 			a.calls.noteAmbiguity()
 		}
 	}

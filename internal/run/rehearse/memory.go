@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
+	"regexp"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/plugin/relay"
@@ -18,6 +20,9 @@ type digest [sha256.Size]byte
 
 // memory holds what the providers have said, to whichever run asked first.
 type memory struct {
+	// begun is the second in which the real run was about to start.
+	begun time.Time
+
 	mu sync.Mutex
 	// providers lists the configurations of each provider, by its source address.
 	providers map[string][]*configured
@@ -37,6 +42,9 @@ type configured struct {
 	// request and response are those of the call that configured it.
 	request  provider.ConfigureRequest
 	response []byte
+	// world is the configuration whose reads hold for this one: itself, or one that differs only in the time
+	// of the plan.
+	world *configured
 }
 
 // question is one request to one configuration.
@@ -62,7 +70,7 @@ type answer struct {
 func newMemory() *memory {
 	return &memory{
 		providers: map[string][]*configured{}, unconfigured: map[string]*configured{},
-		answers: map[question][]*answer{},
+		answers: map[question][]*answer{}, begun: time.Now().Truncate(time.Second),
 	}
 }
 
@@ -130,7 +138,25 @@ func (m *memory) addProvider(call relay.Call, response []byte) {
 		return
 	}
 	added := &configured{conn: call.Conn, release: call.Conn.Keep(), request: call.Request, response: response}
+	added.world = added
+	for _, known := range m.providers[source] {
+		if bytes.Equal(m.withoutPlanTime(known.request), m.withoutPlanTime(added.request)) {
+			added.world = known.world
+		}
+	}
 	m.providers[source] = append(m.providers[source], added)
+}
+
+var timestamp = regexp.MustCompile(`\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ`)
+
+// withoutPlanTime takes out of a request what plantimestamp has given any of the runs, as for a default tag.
+func (m *memory) withoutPlanTime(request []byte) []byte {
+	return timestamp.ReplaceAllFunc(request, func(text []byte) []byte {
+		if at, err := time.Parse(time.RFC3339, string(text)); err == nil && !at.Before(m.begun) && !at.After(time.Now()) {
+			return nil
+		}
+		return text
+	})
 }
 
 func hasSettingsOf(call relay.Call) func(*configured) bool {
