@@ -11,6 +11,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/run/rehearse"
 	"github.com/steadyplan/steadyplan/internal/run/stage"
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
+	"github.com/steadyplan/steadyplan/internal/tf/config"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
 	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
@@ -31,11 +32,22 @@ func (c *command) choose(survey *rehearse.Survey) stage.Choice {
 
 // surveyFailure surveys a plan that has failed, if stages might cure that. It asks no provider anything again.
 func (r *rehearsedRun) surveyFailure() {
-	notKnownYet := slices.ContainsFunc(r.log.Errors, func(e enginelog.Error) bool { return e.NotKnownYet })
-	providerFailed := slices.ContainsFunc(r.rehearsal.Troubles(), func(t rehearse.Trouble) bool { return t.Failed })
-	if r.status.Code == 1 && !r.summarized && r.step.stage == nil && (notKnownYet || providerFailed) {
+	if r.status.Code == 1 && !r.summarized && r.step.stage == nil && r.Stages != StagesOff && r.mayNeedStages() {
 		r.surveyed, _ = r.rehearsal.Survey() // without one there is only the engine's own error to show
 	}
+}
+
+// mayNeedStages reports whether any error of the plan is at something that could be waiting for another.
+func (r *rehearsedRun) mayNeedStages() bool {
+	troubles := slices.DeleteFunc(r.rehearsal.Troubles(), func(t rehearse.Trouble) bool { return !t.Failed })
+	atSettings := slices.ContainsFunc(troubles, func(t rehearse.Trouble) bool { return t.UnknownSettings || t.Type == "" })
+	return atSettings || slices.ContainsFunc(r.log.Errors, func(e enginelog.Error) bool {
+		blocks := r.Graph.ResourceAt(e.File, e.Line)
+		hasDependencies := slices.ContainsFunc(blocks, func(block config.Resource) bool {
+			return len(r.Graph.Dependencies(block.Address)) > 0
+		})
+		return e.NotKnownYet || len(troubles) > 0 && hasDependencies
+	})
 }
 
 // adviseStages names the cause of a failed plan that stages would cure, and the command.
