@@ -27,6 +27,13 @@ func (g *Guard) Cautiously(e Edit) Obstacle {
 			return Obstacle{Kind: MayDestroyReader, Reader: reader.Address}
 		}
 	}
+	// What is not known is not worked out or read, so an error there would no longer stop the plan.
+	if i := slices.IndexFunc(reached.Readers, isRead); i >= 0 {
+		return Obstacle{Kind: MayHideError, Reader: reached.Readers[i].Address, Place: reached.Readers[i].Address}
+	}
+	if reached.MayFailAt != (config.Pos{}) {
+		return Obstacle{Kind: MayHideError, Place: reached.MayFailAt.String()}
+	}
 	for _, path := range e.Unsettles {
 		for _, reader := range references.Reach(graph.Widening{Type: e.Widening.Type, Path: path}).Readers {
 			if reader.Kind == config.Managed {
@@ -35,6 +42,10 @@ func (g *Guard) Cautiously(e Edit) Obstacle {
 		}
 	}
 	return Obstacle{}
+}
+
+func isRead(reader graph.Reader) bool {
+	return reader.Kind == config.Data || reader.Kind == config.Ephemeral
 }
 
 func isSensitive(v config.InputVariable) bool { return v.Sensitive }

@@ -29,6 +29,7 @@ const (
 	NoConfiguration
 	ReachesPlace
 	MayDestroyReader
+	MayHideError
 
 	// What a rehearsal has shown.
 
@@ -45,8 +46,6 @@ const (
 	PrintsSecret
 	// ExposesCondition is an added change whose result a condition would be checked against.
 	ExposesCondition
-	// PlainPlanFails is any widening of a plan that the engine refuses without it.
-	PlainPlanFails
 	// ChangedConfiguration means that the engine may have read other files than steadyplan has.
 	ChangedConfiguration
 	// NotRehearsed is a widening that no round of a rehearsal has shown to be harmless.
@@ -70,7 +69,9 @@ func (o Obstacle) String() string {
 	case ReachesPlace:
 		return "it would reach " + o.Place
 	case MayDestroyReader:
-		return "it could replace " + o.Reader + ", and this run cannot be rehearsed"
+		return "it could replace " + o.Reader + ", and no rehearsal can rule that out"
+	case MayHideError:
+		return "it could put off an error at " + o.Place + ", and no rehearsal can rule that out"
 	case BreaksPlan:
 		if o.Place == "" {
 			return "it would make the plan fail"
@@ -90,8 +91,6 @@ func (o Obstacle) String() string {
 		return "it could make the plan print a sensitive value of " + cmp.Or(o.Reader, "this resource")
 	case ExposesCondition:
 		return "it would add an update that could fail " + o.Place
-	case PlainPlanFails:
-		return "the plan fails without it"
 	case ChangedConfiguration:
 		return "the configuration was edited while the engine started"
 	case NotRehearsed:

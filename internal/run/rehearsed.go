@@ -134,15 +134,17 @@ var errUnforeseen = errors.New("steadyplan has stopped this apply, whose plan is
 
 // distrustPlan deals with a plan that destroys what no side plan did. It stops one that nobody will review.
 func (r *rehearsedRun) distrustPlan(unforeseen []string, hook relay.Hook) relay.Hook {
-	warning := fmt.Sprintf("this plan destroys or replaces %s, which it did not when steadyplan planned it on "+
-		"the side. Something that it reads has changed meanwhile. Run the command again",
-		report.Names(unforeseen, 5))
-	r.warnFirst(warning)
+	r.warnFirst(unforeseenText(unforeseen))
 	if !r.step.line.Bool("auto-approve") {
 		return hook
 	}
 	r.Worker.Interrupt()
 	return func(context.Context, relay.Call, relay.Handler) ([]byte, error) { return nil, errUnforeseen }
+}
+
+func unforeseenText(addresses []string) string {
+	return fmt.Sprintf("this plan destroys or replaces %s, which it did not when steadyplan planned it on the side. "+
+		"Something that it reads has changed meanwhile. Run the command again", report.Names(addresses, 5))
 }
 
 // planOnly has the plan saved into memory, unless the user saves it. That tells the address of each repair.
@@ -183,6 +185,10 @@ func (r *rehearsedRun) planOnly() (err error) {
 		r.Worker.Write(os.Stdout, []byte(unsavedPlanNote(r.Engine, r.step.line, r.step.env)))
 	}
 	r.summarize(own, r.log)
+	if unforeseen := r.rehearsal.Unforeseen(r.log.Planned); len(unforeseen) > 0 {
+		r.status = session.Failure
+		return errors.Join(errors.New(unforeseenText(unforeseen)), r.removeRefusedPlan(userFile))
+	}
 	if r.step.keepsPlan {
 		r.plan = own()
 	}
@@ -199,7 +205,7 @@ func (r *rehearsedRun) refusal() error {
 	return errors.New(report.RefusedPlan + ". Nothing was applied, and no plan was saved")
 }
 
-// removeRefusedPlan takes away the file that the engine saves even of a failed plan.
+// removeRefusedPlan takes away the file that the engine has saved, as it does even of a failed plan.
 func (r *rehearsedRun) removeRefusedPlan(file string) error {
 	path := r.Workdir.Resolve(file)
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {

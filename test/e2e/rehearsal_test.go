@@ -370,3 +370,49 @@ func TestAShieldHoldsForAReaderOfASensitiveValueThatChanges(t *testing.T) {
 		w.Plain("plan").OK().Says("sdk_thing.r must be replaced")
 	})
 }
+
+// Some configurations refuse a plan without a precondition, by an expression or a read that fails.
+func TestPromise5AnErrorThatAnUnknownWouldHideStillRefusesThePlan(t *testing.T) {
+	t.Parallel()
+	const approved = `locals { approved = var.step == 1 || sdk_volatile.a.serial == "migrated" }` + "\n"
+	for name, c := range map[string]struct{ config, input string }{
+		"an output": {config: `output "gate" { value = local.approved ? true : tobool("not migrated") }`},
+		"a local": {config: `locals { gate = { true = "go" }[local.approved] }
+			output "serial" { value = sdk_volatile.a.serial }`},
+		"a read, where nothing can be rehearsed": {
+			config: `data "terraform_remote_state" "gate" { backend = local.approved ? "local" : "none" }`,
+			input:  "typed\n",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newSite(t, stepVariable+changingSerial)
+			w.Write(".steadyplan.hcl", serialRule)
+			w.Plain("apply", "-auto-approve").OK()
+			w.Write("gate.tf", approved+c.config)
+			if c.input != "" {
+				w.Write("word.tf", `variable "word" {}`)
+				delete(w.Env, "TF_INPUT")
+			}
+			command := w.steadyplan("apply", "-auto-approve", "-var=step=2")
+			command.Stdin = strings.NewReader(c.input)
+			w.Run(command).Exits(1)
+			if value := stateValue(t, w.Workspace, "sdk_volatile.a", "value"); value != "1" {
+				t.Errorf("a plan that the plain engine refuses set the value to %v", value)
+			}
+		})
+	}
+}
+
+func TestTheTimeOfThePlanInAProvidersSettingsCostsNoRefresh(t *testing.T) {
+	t.Parallel()
+	w := atStepTwo(t, testkit.DefaultEngine(t), serialRule, changingSerial+needsSerial+`
+		provider "sdk" { label = plantimestamp() }
+		resource "sdk_errand" "slow" { on_plan = var.step == 1 ? "" : "sleep 1" }
+		resource "sdk_thing" "r" { name = "r" }`)
+	w.Guarded("plan").OK()
+	checkDecisions(t, w, "widened sdk_volatile.a")
+	if reads := noted(w, "read"); len(reads) != 1 {
+		t.Errorf("refreshed %v", reads)
+	}
+}

@@ -2,8 +2,6 @@ package rules_test
 
 import "testing"
 
-const local = "registry.opentofu.org/hashicorp/local"
-
 func TestOnlyTheUserAllowsAReaderToBeReplaced(t *testing.T) {
 	const files = `replace_readers = ["local_file", "local_sensitive_file"]`
 	for _, c := range []struct {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/plugin/relay"
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
 	"github.com/steadyplan/steadyplan/internal/tf/values"
 )
 
@@ -21,6 +22,8 @@ import (
 type baseline struct {
 	*sideRun
 	objects map[object]*alikeCalls
+	// kept holds the blocks that have an instance which the baseline leaves in place.
+	kept map[string]bool
 }
 
 // object is what a plan call starts from. All creates of a type have the same one.
@@ -51,7 +54,12 @@ type argument struct {
 }
 
 func newBaseline(first *sideRun) *baseline {
-	b := &baseline{sideRun: first, objects: map[object]*alikeCalls{}}
+	b := &baseline{sideRun: first, objects: map[object]*alikeCalls{}, kept: map[string]bool{}}
+	for _, change := range first.byAddress() {
+		if change.Action == plan.NoOp || change.Action == plan.Update {
+			b.kept[change.Address.Block().String()] = true
+		}
+	}
 	listed := map[question]*planCall{}
 	for _, t := range first.allTurns() {
 		start := objectOf(t.call.request)

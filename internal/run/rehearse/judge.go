@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/steadyplan/steadyplan/internal/guard"
+	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 	"github.com/steadyplan/steadyplan/internal/tf/config"
 	"github.com/steadyplan/steadyplan/internal/tf/graph"
 )
@@ -45,7 +46,7 @@ func (w withheld) obstacleTo(decisions []decision) guard.Obstacle {
 	return guard.Obstacle{}
 }
 
-// needsRehearsal reports whether an edit may matter to anything but a root output. If not, the
+// needsRehearsal reports whether an edit may matter to anything but a root output that only passes it on. If not, the
 // reference graph has proved it harmless.
 func (r *Rehearsal) needsRehearsal(e guard.Edit) bool {
 	if e.Widening.NewChange || e.ShowsInput {
@@ -53,7 +54,8 @@ func (r *Rehearsal) needsRehearsal(e guard.Edit) bool {
 	}
 	reached := r.Graph.Reach(e.Widening)
 	isNoOutput := func(reader graph.Reader) bool { return reader.Kind != config.Output }
-	return len(reached.Blockers) > 0 || slices.ContainsFunc(reached.Readers, isNoOutput)
+	return len(reached.Blockers) > 0 || reached.MayFailAt != (config.Pos{}) ||
+		slices.ContainsFunc(reached.Readers, isNoOutput)
 }
 
 var (
@@ -70,7 +72,23 @@ func (r *Rehearsal) obstacleTo(call *planCall, e guard.Edit) guard.Obstacle {
 			return guard.Obstacle{Kind: guard.ReachesPlace, Reader: blockers[i].Address, Place: blockers[i].String()}
 		}
 	}
+	for _, reader := range r.Graph.Reach(e.Widening).Readers {
+		if r.mayBeReplacedUnseen(reader) {
+			return guard.Obstacle{Kind: guard.MayDestroyReader, Reader: reader.Address}
+		}
+	}
 	return r.withheld.obstacleTo(r.decisionsOn(call, e.Widening.Path.String()))
+}
+
+// mayBeReplacedUnseen reports whether the real run may replace a reader although no side plan did. Its trigger
+// has to read a file or the time as well, and the engine has to plan it without a call that we could answer.
+func (r *Rehearsal) mayBeReplacedUnseen(reader graph.Reader) bool {
+	if reader.Type != "terraform_data" || !reader.Argument.Overlaps(attrpath.Path{attrpath.Attr("triggers_replace")}) {
+		return false
+	}
+	isFile := func(source graph.Source) bool { return source.Kind == graph.FromFile && source.Direct }
+	mayDiffer := r.timed() || slices.ContainsFunc(r.Graph.Sources(reader.Address, reader.Argument), isFile)
+	return mayDiffer && !r.Guard.MayReplace(reader.Address) && r.baseline.kept[reader.Address]
 }
 
 // sideJudge allows a side plan all that is not withheld.

@@ -38,6 +38,13 @@ func TestReaders(t *testing.T) {
 		"nothing to widen":   {with(`x_src.a:` + "\n" + `x_box.b: key = x_src.a.out`), "", nil, 0},
 		"nothing reads it":   {with(source + `x_box.b: key = x_src.a.id`), widened, lines{widens}, 0},
 		"an output reads it": {with(source + `output.o: value = x_src.a.out`), widened, lines{widens}, 0},
+		"an output that may fail": {
+			with(source + `output.o: value = tobool(x_src.a.out)`), widened, lines{widens}, 2,
+		},
+		"a trigger that also reads a file": {
+			with(source + `terraform_data.d: triggers_replace = fileexists("f") ? x_src.a.out : ""`),
+			notWidened, lines{withholds + "it could replace terraform_data.d"}, 1,
+		},
 		"an added update is announced": {
 			with(source + `x_box.b: in = x_src.a.out`),
 			"update x_box.b ?in, " + widened, lines{"adds update x_box.b", widens}, 2,
@@ -310,7 +317,7 @@ func TestWithoutASidePlanToGoBy(t *testing.T) {
 	const (
 		warns = "warning: steadyplan could not rehearse this plan, and so has made " +
 			"only the repairs that can do no harm: "
-		cautious = withholds + "it could replace x_box.b, and this run cannot be rehearsed"
+		cautious = withholds + "it could replace x_box.b, and no rehearsal can rule that out"
 	)
 	failing := func(config string, from int, fail func() error) setup {
 		return setup{config: config, mishap: func(_ context.Context, number int) (*rehearse.SidePlan, error) {
@@ -327,8 +334,8 @@ func TestWithoutASidePlanToGoBy(t *testing.T) {
 		"the baseline never reaches the object": {
 			failing(replaced, 1, refuse), notWidened, lines{warns + "a plan on the side failed", cautious}, 1,
 		},
-		"what can do no harm is still made": {
-			failing(read, 1, refuse), "read data.x_dice.d ?in ?out, " + widened, lines{warns, widens}, 1,
+		"a read that is put off might have failed": {
+			failing(read, 1, refuse), notWidened, lines{warns, withholds + "it could put off an error at data.x_dice.d"}, 1,
 		},
 		"an error":      {failing(replaced, 1, lose), notWidened, lines{warns + "it was lost", cautious}, 1},
 		"a later error": {failing(replaced, 2, lose), notWidened, lines{warns + "it was lost", cautious}, 2},

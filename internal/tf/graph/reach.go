@@ -30,6 +30,9 @@ type Reach struct {
 	Readers []Reader
 	// Blockers are the reasons to withhold the widening.
 	Blockers []Blocker
+	// MayFailAt is a local, an output or a module's argument that the widening keeps from being worked out, and
+	// whose error it would so put off. It is zero if there is none.
+	MayFailAt config.Pos
 }
 
 // Reader is an argument that a widening makes unknown.

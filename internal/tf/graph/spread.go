@@ -133,9 +133,9 @@ func (s *spread) evaluate(at config.Site) {
 	}
 	switch at.Kind {
 	case config.Local:
-		s.makeUnknown(at, block.Value.Unknowns(f))
+		s.makeUnknown(at, s.noteFailure(at.Value, block.Value.Unknowns(f)))
 	case config.Output:
-		s.evaluateOutput(at, block.Value.Unknowns(f))
+		s.evaluateOutput(at, s.noteFailure(at.Value, block.Value.Unknowns(f)))
 	case config.ModuleCall:
 		s.evaluateCall(at, block, f)
 	case config.Managed, config.Data, config.Ephemeral:
@@ -145,6 +145,14 @@ func (s *spread) evaluate(at config.Site) {
 	case config.Action:
 		s.blockOnFirst(at, config.GateAction, unknownAmong(block.Arguments, f))
 	}
+}
+
+// noteFailure fills in MayFailAt, and returns the expression's unknown parts as they are.
+func (s *spread) noteFailure(expr syntax.Expression, unknowns *flow.Mask) *flow.Mask {
+	if unknowns != nil && expr != nil && s.result.MayFailAt == (config.Pos{}) && syntax.MayFail(expr) {
+		s.result.MayFailAt = config.PosOf(expr.Range())
+	}
+	return unknowns
 }
 
 // unknownAmong lists the inputs that are unknown, in whole or in part.
@@ -175,6 +183,7 @@ func (s *spread) evaluateOutput(at config.Site, value *flow.Mask) {
 func (s *spread) evaluateCall(at config.Site, block *flow.Block, f *flow.Forward) {
 	child := at.Called()
 	for _, input := range unknownAmong(block.Arguments, f) {
+		s.noteFailure(syntax.Argument(at.Body, input.Path[0].Name), input.Unknowns(f))
 		if variable, declared := child.Variable(input.Path[0].Name); declared {
 			s.makeUnknown(variable, flow.Converted(input, variable.Constraint).Unknowns(f))
 		} else if child.Err != nil {

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -87,3 +88,22 @@ func FunctionName(call *hclsyntax.FunctionCallExpr) string {
 
 // IsFromJSON reports whether an expression was written in a JSON file, where a block looks like an object.
 func IsFromJSON(expr Expression) bool { return strings.HasSuffix(expr.Range().Filename, ".json") }
+
+// totalFunctions take any value that an attribute can have.
+var totalFunctions = []string{"can", "jsonencode", "sensitive", "try", "yamlencode"}
+
+// MayFail reports whether an expression can refuse a value, as a call or a lookup by a computed key can. Some
+// are written to do just that, in place of a precondition.
+func MayFail(expr Expression) bool {
+	mayFail := false
+	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
+		switch e := node.(type) {
+		case *hclsyntax.FunctionCallExpr:
+			mayFail = mayFail || !slices.Contains(totalFunctions, FunctionName(e))
+		case *hclsyntax.IndexExpr:
+			mayFail = true
+		}
+		return nil
+	})
+	return mayFail
+}
