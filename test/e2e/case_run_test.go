@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -185,5 +186,11 @@ func (r *caseRun) checkBlame(applied testkit.Result) {
 	findings := r.Report().Findings
 	if len(findings) == 0 || findings[0].Culprit != r.spec.Culprit {
 		r.t.Fatalf("want the first finding to blame %s, got %+v after %v", r.spec.Culprit, findings, applied)
+	}
+}
+
+func (r *caseRun) checkError(applied testkit.Result) {
+	if applied.Status == 0 || !regexp.MustCompile(r.spec.Error).MatchString(applied.Text()) {
+		r.t.Fatalf("want an error that matches %s, but %v", r.spec.Error, applied)
 	}
 }

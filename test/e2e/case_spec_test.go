@@ -19,6 +19,8 @@ type caseSpec struct {
 	MustFail                        bool                `json:"must_fail"`
 	StaysKnown                      map[string][]string `json:"stays_known"`
 	SameActions                     []string            `json:"same_actions"`
+	// First lists the targets of each stage, as someone would find them by hand.
+	First []string
 	// Source and Class are for whoever reads the case.
 	Source, Class string
 

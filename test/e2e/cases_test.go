@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -110,6 +109,14 @@ func checkGuardedCase(t *testing.T, c caseSpec) {
 	switch c.Expect {
 	case "finish":
 		applied = run.apply("-finish")
+	case "stages":
+		applied = run.applyInStages()
+	case "stops":
+		run.checkStops()
+		return
+	case "recurs":
+		run.checkRecurs()
+		return
 	case "prevent", "unchanged", "learn", "explain":
 		applied = run.applyOnce()
 	default:
@@ -144,10 +151,19 @@ func checkPlainCase(t *testing.T, c caseSpec) {
 	case c.Error == "":
 		applied.OK()
 		run.Plain(run.withVars("plan", "-detailed-exitcode")...).Exits(2) // the change was dropped
-	case applied.Status == 0 || !regexp.MustCompile(c.Error).MatchString(applied.Text()):
-		t.Fatalf("want an error that matches %s, but %v", c.Error, applied)
+	default:
+		run.checkError(applied)
 	}
-	if !fullCaseMatrix() || c.Expect == "explain" {
+	if c.Expect == "recurs" {
+		run.apply().OK()
+		run.Plain(run.withVars("plan", "-detailed-exitcode")...).Exits(2)
+		return
+	}
+	if !fullCaseMatrix() || c.Expect == "explain" || c.Expect == "stops" {
+		return
+	}
+	if len(c.First) > 0 {
+		startCase(t, c, plainTool, "").checkByHand()
 		return
 	}
 	// A case may ask no more of the guard than applying twice achieves.

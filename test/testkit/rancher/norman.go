@@ -13,6 +13,7 @@ var (
 		"cloudCredential", "cluster", "clusterRegistrationToken", "kontainerDriver",
 		"node", "nodeDriver", "project", "setting", "token", "user",
 	}
+	clusterTypes = []string{"namespace"}
 	projectTypes = []string{"dockerCredential"}
 )
 
@@ -23,10 +24,16 @@ func (s *server) routeNorman() {
 	s.mux.HandleFunc("GET /v3/project/{project}/schemas", func(w http.ResponseWriter, r *http.Request) {
 		s.schemas(w, r.URL.Path, normanPaths("/v3/project/"+r.PathValue("project"), projectTypes))
 	})
+	s.mux.HandleFunc("GET /v3/cluster/{cluster}/schemas", func(w http.ResponseWriter, r *http.Request) {
+		s.schemas(w, r.URL.Path, normanPaths("/v3/cluster/"+r.PathValue("cluster"), clusterTypes))
+	})
 	s.mux.HandleFunc("POST /v3-public/localProviders/local", func(w http.ResponseWriter, _ *http.Request) {
 		reply(w, http.StatusCreated, s.newToken())
 	})
 	for kind, path := range normanPaths("/v3", managementTypes) {
+		s.routeNormanType(kind, path)
+	}
+	for kind, path := range normanPaths("/v3/cluster/{cluster}", clusterTypes) {
 		s.routeNormanType(kind, path)
 	}
 	for kind, path := range normanPaths("/v3/project/{project}", projectTypes) {
@@ -78,7 +85,7 @@ func (s *server) normanCreate(kind, path string, o object) string {
 		id = s.newName("cattle-global-data:cc-")
 		child(o, "labels")["cattle.io/creator"] = "norman"
 		child(o, "annotations")["field.cattle.io/creatorId"] = "user-admin"
-	case "dockerCredential":
+	case "dockerCredential", "namespace":
 		id = text(o, "name")
 	case "token":
 		id = s.newName("token-")
@@ -96,6 +103,8 @@ func (s *server) normanStore(kind, path, id string, o object) {
 	switch kind {
 	case "cluster":
 		o["actions"] = object{"generateKubeconfig": self + "?action=generateKubeconfig"}
+	case "namespace":
+		child(o, "labels")["kubernetes.io/metadata.name"] = id
 	case "user":
 		o["actions"] = object{"setpassword": self + "?action=setpassword"}
 	}
@@ -123,8 +132,8 @@ func (s *server) normanItem(w http.ResponseWriter, r *http.Request, kind string)
 	}
 	switch r.Method {
 	case http.MethodGet:
-		if kind == "project" {
-			w.Header().Set("X-API-Schemas", s.url+"/v3/project/"+id+"/schemas")
+		if kind == "project" || kind == "cluster" {
+			w.Header().Set("X-API-Schemas", s.url+"/v3/"+kind+"/"+id+"/schemas")
 		}
 		reply(w, http.StatusOK, o)
 	case http.MethodPut:

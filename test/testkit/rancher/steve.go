@@ -13,6 +13,7 @@ import (
 const (
 	provisionedCluster = "provisioning.cattle.io.cluster"
 	settingType        = "management.cattle.io.setting"
+	vsphereConfig      = "rke-machine-config.cattle.io.vmwarevsphereconfig"
 )
 
 var steveTypes = []string{
@@ -25,7 +26,7 @@ var steveTypes = []string{
 	"rke-machine-config.cattle.io.harvesterconfig",
 	"rke-machine-config.cattle.io.linodeconfig",
 	"rke-machine-config.cattle.io.openstackconfig",
-	"rke-machine-config.cattle.io.vmwarevsphereconfig",
+	vsphereConfig,
 }
 
 func (s *server) routeSteve() {
@@ -130,6 +131,13 @@ func (s *server) steveStore(r *http.Request, id string, o, old object) {
 		delete(o, "stringData")
 	case provisionedCluster:
 		s.provision(o, old)
+		if old == nil && hasHabits(child(o, "metadata")) {
+			s.moveCloudConfigs(o)
+		}
+	case vsphereConfig:
+		if hasHabits(child(o, "metadata")) {
+			defaultShutdownTimeout(o)
+		}
 	}
 	o["id"], o["type"] = id, kind
 	o["links"] = object{"self": s.url + path + "/" + id}
