@@ -25,7 +25,9 @@ type Stage struct {
 	// Applies lists what its plan changes, and Applied says that all of that has been done.
 	Applies []string `json:"applies"`
 	Applied bool     `json:"applied"`
-	Waits   []Wait   `json:"waits,omitempty"`
+	// Done lists the part that has been, if that is not all.
+	Done  []string `json:"done,omitempty"`
+	Waits []Wait   `json:"waits,omitempty"`
 }
 
 // Wait is some resources that are left to a later stage, until others have been applied.
@@ -111,6 +113,7 @@ func (t *text) stagesOutcome(s *Stages) {
 		if stage.Applied {
 			done, applied = append(done, stage.Applies...), applied+1
 		}
+		done = append(done, stage.Done...)
 	}
 	switch {
 	case s.Stopped != "":
@@ -131,7 +134,8 @@ func (s *Stages) left() []string {
 	last := s.List[len(s.List)-1]
 	var left []string
 	if !last.Applied {
-		left = last.Applies
+		isDone := func(address string) bool { return slices.Contains(last.Done, address) }
+		left = slices.DeleteFunc(slices.Clone(last.Applies), isDone)
 	}
 	for _, wait := range last.Waits {
 		left = Unique(left, wait.Addresses)

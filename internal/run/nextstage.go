@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/steadyplan/steadyplan/internal/diagnose/enginelog"
 	"github.com/steadyplan/steadyplan/internal/diagnose/explain"
 	"github.com/steadyplan/steadyplan/internal/diagnose/recurring"
 	"github.com/steadyplan/steadyplan/internal/report"
@@ -40,7 +39,10 @@ func (s *stager) chooseStage(survey *rehearse.Survey) *step {
 			return s.end("steadyplan cannot plan the rest: " + err.Error())
 		}
 	}
-	s.surveyed = survey.Plan
+	if s.replacements.reveal(survey) {
+		return s.chooseStage(nil) // they change what follows from them
+	}
+	s.surveyed = survey
 	choice := s.choose(survey)
 	if survey.Failed && len(choice.Waits) == 0 {
 		// The engine shows its errors best. Its plan fails as a whole, so nothing is applied.
@@ -69,9 +71,21 @@ func (s *stager) chooseStage(survey *rehearse.Survey) *step {
 	if len(targets) == 0 {
 		return s.stageStep(nil, nil)
 	}
-	// Naming a whole block could take in an instance that the user's own targets leave out.
-	mayNameBlocks := len(s.Line.Only(engine.TargetFlags...).Flags) == 0
-	return s.stageStep(stage.Addresses(targets, survey.Plan, mayNameBlocks), stage.Describe(choice.Waits))
+	return s.stageStep(s.spellTargets(targets, choice.Waits), stage.Describe(choice.Waits))
+}
+
+func (s *stager) spellTargets(targets []*plan.Change, waits []stage.Wait) []string {
+	all := s.surveyed.Plan
+	if s.Line.Command == "plan" {
+		// The next stage is another command, which will not know what this one has triggered.
+		followers := stage.Followers(s.Graph, all, stage.WithDependencies(s.Graph, targets, all))
+		targets = report.Unique(targets, stage.Without(s.Graph, followers, stage.Waiting(waits)))
+	}
+	if len(s.Line.Only(engine.TargetFlags...).Flags) == 0 {
+		return stage.Addresses(targets, all, true)
+	}
+	// A whole block, named or brought in, could have an instance that the user's own targets leave out.
+	return stage.Addresses(stage.WithDependencies(s.Graph, targets, all), all, false)
 }
 
 func addressesOf(repeats []approval.Repeat) []string {
@@ -86,8 +100,8 @@ func addressesOf(repeats []approval.Repeat) []string {
 func (s *stager) settle(repeats []approval.Repeat, stopped string) *step {
 	var changes []recurring.Change
 	for _, repeat := range repeats {
-		if repeat.Reason == plan.Tainted || repeat.Action == plan.Create && !s.ending.Status.OK() {
-			stopped = "the next would create " + repeat.Address.String() + " again, after its create has failed"
+		if repeat.Failed || repeat.Reason == plan.Tainted {
+			stopped = fmt.Sprintf("the next would %s %s, whose last change has failed", repeat.Action, repeat.Address)
 			continue
 		}
 		changes = append(changes, recurring.Change{
@@ -99,7 +113,8 @@ func (s *stager) settle(repeats []approval.Repeat, stopped string) *step {
 	if stopped == "" {
 		// These told of what a later stage has done.
 		s.ending.Status, r.Progress = supervise.Status{}, nil
-		r.Findings = slices.DeleteFunc(r.Findings, func(f report.Finding) bool { return f.Class == explain.StaleReader })
+		isStale := func(f report.Finding) bool { return f.Class == explain.StaleReader }
+		r.Findings = slices.DeleteFunc(r.Findings, isStale)
 	}
 	r.Findings = append(recurring.Findings(changes, s.Graph), r.Findings...)
 	return s.end(stopped)
@@ -111,7 +126,8 @@ func (s *stager) wholeLine() engine.CommandLine {
 		return s.Line
 	}
 	// The backup is to stay that of the state before the whole command.
-	return s.Line.Afterwards().Without("replace", "backup").With("replace", s.replace...).With("backup", "-")
+	line := s.Line.Afterwards().Without("backup").With("backup", "-")
+	return line.Without("replace").With("replace", s.replacements.due...)
 }
 
 // stageStep returns the run of a stage. Its targets lie within the user's own, and take their place.
@@ -130,8 +146,7 @@ func (s *stager) stageStep(targets []string, waits []report.Wait) *step {
 	return next
 }
 
-var errStateChanged = errors.New("another run has changed the state since the last stage. " +
-	"The same command carries on from here")
+var errStateChanged = errors.New("another run has changed the state since the last stage")
 
 func (s *stager) checkState() error {
 	if s.readStateVersion() != s.stateVersion {
@@ -150,15 +165,4 @@ func (s *stager) readStateVersion() string {
 		return ""
 	}
 	return now.Version
-}
-
-// changedAddresses lists the resources that a printed plan changes.
-func changedAddresses(log enginelog.Log) []string {
-	addresses := []string{}
-	for _, change := range log.Planned {
-		if change.Action != plan.Read {
-			addresses = append(addresses, change.Address)
-		}
-	}
-	return report.Unique(addresses)
 }

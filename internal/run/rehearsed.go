@@ -69,14 +69,14 @@ func (r *rehearsedRun) apply() (err error) {
 		r.rehearsal.Plan()
 	}
 	hook, unmet := r.withPrecondition(r.reads.recording(r.rehearsal.Hook))
-	if err := unmet(); err != nil {
+	if r.unmet = unmet(); r.unmet != nil {
 		r.status = session.Failure
-		return err
+		return nil
 	}
 	r.status, r.log, err = r.Run(session.Invocation{
 		Line: r.step.line, Env: r.step.env, Hook: hook, Planned: r.beginApplying,
 	})
-	if err = cmp.Or(err, unmet()); err != nil {
+	if r.unmet = unmet(); err != nil || r.unmet != nil {
 		return err
 	}
 	// A plan that only changes outputs is applied without a further word.

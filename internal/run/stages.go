@@ -2,14 +2,12 @@ package run
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/run/approval"
+	"github.com/steadyplan/steadyplan/internal/run/rehearse"
 	"github.com/steadyplan/steadyplan/internal/run/session"
 	"github.com/steadyplan/steadyplan/internal/run/supervise"
-	"github.com/steadyplan/steadyplan/internal/tf/addr"
-	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
 
 // This file is -stages. It approves one ordinary apply after another, each with the targets that the rest waits
@@ -25,20 +23,24 @@ type stager struct {
 	offered bool
 	history *approval.History
 	stages  report.Stages
-	// surveyed is the whole plan from which the stage under way was chosen.
-	surveyed *plan.Plan
+	// surveyed is that from which the stage under way was chosen. It has no plan if none could be made.
+	surveyed *rehearse.Survey
 	// final says that no stage follows the one under way, whatever comes of it.
 	final bool
 	// succeeded says that an apply without targets of ours has.
-	succeeded bool
-	// replace holds the replacements that were asked for, or triggered, and are still to be made.
-	replace []string
+	succeeded    bool
+	replacements replacements
+	// addedMoves holds the targets that the engine has asked for in the stage under way.
+	addedMoves []string
 	// stateVersion is that of the state as the last stage left it.
 	stateVersion string
 }
 
 func newStager(c *command, offered bool) *stager {
-	return &stager{command: c, offered: offered, history: approval.NewHistory(), replace: c.Line.Values("replace")}
+	return &stager{
+		command: c, offered: offered, history: approval.NewHistory(), surveyed: &rehearse.Survey{},
+		replacements: newReplacements(c.Line),
+	}
 }
 
 func (s *stager) first(typed *step) *step {
@@ -49,8 +51,16 @@ func (s *stager) first(typed *step) *step {
 }
 
 func (s *stager) next(last *outcome) *step {
+	if last.unmet != nil {
+		return s.end(last.unmet.Error())
+	}
 	if retry := s.withMoves(last); retry != nil {
 		return retry
+	}
+	if last.status.OK() && last.step.line.Command == "apply" && len(last.log.Started) == 0 {
+		// Under -concise the engine prints no steps. A success has made all that was planned.
+		last.log.Started = stepsOf(last.log.Planned)
+		last.log.Completed = last.log.Started
 	}
 	if last.step.stage == nil && !s.takeOver(last) {
 		return nil
@@ -95,7 +105,7 @@ func (s *stager) takeOver(typed *outcome) bool {
 		return false
 	}
 	say("planning what is left. The engine will ask before it applies that.")
-	s.surveyed = typed.plan
+	s.surveyed = &rehearse.Survey{Plan: typed.plan}
 	return true
 }
 
@@ -108,32 +118,20 @@ func (s *stager) record(last *outcome) report.Stage {
 	if !last.summarized {
 		return stage
 	}
+	s.addedMoves = nil
 	stage.Applies = changedAddresses(last.log)
 	stage.Applied = last.status.OK() && last.step.line.Command == "apply"
+	if !stage.Applied {
+		stage.Done = doneAddresses(last.log)
+	}
 	s.stages.List = append(s.stages.List, stage)
-	s.history.Record(s.surveyed, last.log)
-	s.carryReplacements(last)
+	s.history.Record(s.surveyed.Plan, last.log)
+	changed := last.log.Started
+	if last.step.line.Command == "plan" {
+		changed = last.log.Planned
+	}
+	s.replacements.record(s.Graph, s.surveyed, addressesIn(changed))
 	return stage
-}
-
-// carryReplacements keeps for a later stage each replacement that has been triggered in this one. A trigger
-// that has been applied fires no more.
-func (s *stager) carryReplacements(last *outcome) {
-	begun := map[string]bool{}
-	for _, step := range last.log.Started {
-		begun[step.Address] = true
-	}
-	if s.surveyed != nil {
-		for _, change := range s.surveyed.Changes {
-			if change.Reason == plan.ByTriggers {
-				s.replace = append(s.replace, change.Address.String())
-			}
-		}
-	}
-	s.replace = slices.DeleteFunc(report.Unique(s.replace), func(text string) bool {
-		address, _ := addr.Parse(text) // the engine has accepted it
-		return begun[address.String()]
-	})
 }
 
 func isDeclined(o *outcome) bool {
@@ -146,6 +144,10 @@ func mayBeCuredByPlanning(o *outcome) bool {
 }
 
 func (s *stager) fail(stage report.Stage) *step {
+	if len(s.addedMoves) > 0 {
+		s.warnFirst(fmt.Sprintf("the engine allows no stage that leaves out a pending move (%s), and that cannot be "+
+			"planned yet. Apply the move by itself first, or make it with \"state mv\"", report.Names(s.addedMoves, 5)))
+	}
 	if len(s.stages.List) == 0 || stage.Number == 1 && len(stage.Targets) == 0 {
 		return s.end("") // it has been an ordinary run, and the engine has said it all
 	}
@@ -156,7 +158,9 @@ func (s *stager) fail(stage report.Stage) *step {
 func (s *stager) end(stopped string) *step {
 	s.stages.Stopped, s.stages.More = stopped, s.stages.More || stopped != ""
 	s.ending.Report.Stages = &s.stages
-	if stopped != "" && s.ending.Status.OK() {
+	s.ending.Report.Warnings = append(s.ending.Report.Warnings, s.replacements.warnings(stopped != "")...)
+	// A follow-up that nobody asked for does not fail a command by not being made.
+	if stopped != "" && s.ending.Status.OK() && (!s.offered || !s.succeeded) {
 		s.ending.Status = session.Failure
 	}
 	return nil
@@ -173,5 +177,6 @@ func (s *stager) withMoves(last *outcome) *step {
 		return nil
 	}
 	say("adding those targets to this stage.")
+	s.addedMoves = last.log.Errors[0].MissingTargets
 	return s.stageStep(targets, stage.Waits)
 }

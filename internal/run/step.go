@@ -28,7 +28,7 @@ type step struct {
 
 	// stage is set if the step is one, and is announced with its plan.
 	stage *report.Stage
-	// precondition, if set, is checked once the engine has its lock. An error ends the command.
+	// precondition, if set, is checked once the engine has its lock. An error ends the step.
 	precondition func() error
 	// forbids, if set, lists the destructions in a printed plan that must not be made.
 	forbids func([]enginelog.Change) []string
@@ -45,6 +45,8 @@ type outcome struct {
 	plan *plan.Plan
 	// planFile is the content of its file, if the step keeps it.
 	planFile []byte
+	// unmet is the error of the step's precondition, which has kept the engine from planning.
+	unmet error
 	// surveyed is set after a plan that has failed, if stages might cure that.
 	surveyed *rehearse.Survey
 	// summarized says that there was a plan, and the user has been told how it differs from the plain one.

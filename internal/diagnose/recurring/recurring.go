@@ -78,7 +78,8 @@ func (c Change) cause(paths []attrpath.Path, references *graph.Graph) cause {
 	}
 	if source, found := first(sources, graph.FromImpure); found {
 		return cause{
-			fmt.Sprintf("The configuration calls %s() at %s, which gives another value each time.", source.Name, source.Pos),
+			fmt.Sprintf("The configuration calls %s() at %s, which gives another value each time.",
+				source.Name, source.Pos),
 			"Use a value that stays, such as that of a resource which stores it.",
 		}
 	}
@@ -88,6 +89,7 @@ func (c Change) cause(paths []attrpath.Path, references *graph.Graph) cause {
 			"Read the value from a resource, which keeps it, or from a part of the data source that stays.",
 		}
 	}
+	guessed := c.sourcesOfUnknowns(paths, references)
 	switch {
 	case len(sources) > 0:
 		return cause{"What it is made from has changed again since the apply.", "Look at what the plan shows for it."}
@@ -96,6 +98,13 @@ func (c Change) cause(paths []attrpath.Path, references *graph.Graph) cause {
 			"It held until " + report.Names(c.UndoneBy, 5) + " was applied, so the two may undo each other.",
 			"Have only one of them manage that setting.",
 		}
+	case len(guessed) > 0:
+		return cause{
+			"It reads " + report.Names(guessed, 5) + ". Either that has another value since the apply, or the " +
+				"provider reads back another value than it was given.",
+			"See whether the plan's new value is the same each time. If so, configure the one that the server " +
+				"stores. If not, read one that stays.",
+		}
 	case len(paths) > 0 && c.Earlier != nil:
 		return cause{
 			"The configuration asks for the same as before, and the provider reads back another value.",
@@ -103,6 +112,22 @@ func (c Change) cause(paths []attrpath.Path, references *graph.Graph) cause {
 		}
 	}
 	return cause{"The evidence does not tell why.", "Look at what the plan shows for it."}
+}
+
+// sourcesOfUnknowns lists what the paths read that the earlier plan left unknown. It does not show what was applied.
+func (c Change) sourcesOfUnknowns(paths []attrpath.Path, references *graph.Graph) []string {
+	var addresses []string
+	for _, path := range paths {
+		if c.Earlier == nil || values.Member(c.Earlier.After.Cty(), path...).IsWhollyKnown() {
+			continue
+		}
+		for _, source := range references.Sources(c.Now.Address.String(), path) {
+			if source.Direct && source.Address != "" {
+				addresses = append(addresses, source.Address)
+			}
+		}
+	}
+	return report.Unique(addresses)
 }
 
 // asksForAnother reports whether the plan has another value at a path than the one that was applied, or may have.

@@ -23,12 +23,14 @@ type History struct {
 	stages int
 	// settled holds the addresses that a plan has shown without a change, since their latest.
 	settled map[string]bool
+	// failed holds those whose latest change has begun, and not completed.
+	failed map[string]bool
 }
 
 // NewHistory returns that of a command which has done nothing yet.
 func NewHistory() *History {
 	return &History{
-		created: map[string]bool{}, updates: map[string][]*plan.Change{},
+		created: map[string]bool{}, failed: map[string]bool{}, updates: map[string][]*plan.Change{},
 		last: map[string]*plan.Change{}, order: map[string]int{}, settled: map[string]bool{},
 	}
 }
@@ -51,6 +53,12 @@ func (h *History) Record(planned *plan.Plan, log enginelog.Log) {
 			continue
 		}
 		h.last[step.Address], h.order[step.Address], h.settled[step.Address] = changes[step.Address], h.stages, false
+		h.failed[step.Address] = true
+	}
+	for _, step := range log.Completed {
+		if step.Action != plan.Delete {
+			delete(h.failed, step.Address)
+		}
 	}
 }
 
@@ -61,6 +69,8 @@ type Repeat struct {
 	Earlier *plan.Change
 	// UndoneBy lists what has been applied since the object was last seen without a change.
 	UndoneBy []string
+	// Failed says that the earlier one did not complete, so that this is no change which recurs.
+	Failed bool
 }
 
 // Divide sorts the changes of a new plan into those that have come back, and those still to be made.
@@ -71,7 +81,7 @@ func (h *History) Divide(next *plan.Plan) (repeats []Repeat, remaining []*plan.C
 		case c.Action == plan.NoOp && !c.Imports && c.MovedFrom == "":
 			h.settled[address] = true
 		case c.Deposed == "" && h.repeats(c):
-			repeats = append(repeats, Repeat{c, h.last[address], h.appliedSinceSettled(address)})
+			repeats = append(repeats, Repeat{c, h.last[address], h.appliedSinceSettled(address), h.failed[address]})
 		default:
 			remaining = append(remaining, c)
 		}
@@ -115,7 +125,7 @@ func (h *History) appliedSinceSettled(address string) []string {
 func (h *History) Forbidden(printed []enginelog.Change) []string {
 	var addresses []string
 	for _, change := range printed {
-		if change.Action.Replaces() && h.created[change.Address] {
+		if change.Action.Destroys() && !change.Deposed && h.created[change.Address] {
 			addresses = append(addresses, change.Address)
 		}
 	}

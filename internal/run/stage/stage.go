@@ -71,18 +71,25 @@ func Choose(in Input) Choice {
 
 // targetsOf leaves out what waits itself, or would bring in something that does.
 func (s *survey) targetsOf(waits []Wait) []*plan.Change {
-	var waiting []string
 	var wanted []*plan.Change
 	for _, wait := range waits {
-		waiting = append(waiting, wait.Address)
 		wanted = append(wanted, wait.For...)
 	}
 	wanted = report.Unique(wanted)
-	if free := Without(s.Graph, wanted, waiting); len(free) > 0 {
+	if free := Without(s.Graph, wanted, Waiting(waits)); len(free) > 0 {
 		return free
 	}
 	// The graph may see a circle where there is none. What depends on an error is not in the plan at all.
 	return wanted
+}
+
+// Waiting lists the addresses that wait.
+func Waiting(waits []Wait) []string {
+	addresses := make([]string, len(waits))
+	for i, wait := range waits {
+		addresses[i] = wait.Address
+	}
+	return addresses
 }
 
 // Without returns the changes that can be targeted without bringing in any of some addresses.
@@ -95,11 +102,30 @@ func Without(references *graph.Graph, changes []*plan.Change, addresses []string
 	return slices.DeleteFunc(slices.Clone(changes), func(c *plan.Change) bool {
 		block := c.Address.Block().String()
 		if _, asked := bringsIn[block]; !asked {
-			dependencies := slices.Collect(maps.Keys(references.Dependencies(block)))
-			bringsIn[block] = slices.ContainsFunc(dependencies, func(d string) bool { return blocks[d] })
+			bringsIn[block] = dependsOnAny(references, c, blocks)
 		}
 		return instances[c.Address.String()] || bringsIn[block]
 	})
+}
+
+func dependsOnAny(references *graph.Graph, c *plan.Change, blocks map[string]bool) bool {
+	for dependency := range references.Dependencies(c.Address.Block().String()) {
+		if blocks[dependency] {
+			return true
+		}
+	}
+	return false
+}
+
+// WithDependencies adds to some changes the instances in a plan that they depend on. As targets, these keep
+// the engine from bringing in the other instances of their blocks.
+func WithDependencies(references *graph.Graph, changes []*plan.Change, all *plan.Plan) []*plan.Change {
+	blocks := map[string]bool{}
+	for _, c := range changes {
+		maps.Copy(blocks, references.Dependencies(c.Address.Block().String()))
+	}
+	isOther := func(c *plan.Change) bool { return !blocks[c.Address.Block().String()] }
+	return report.Unique(changes, slices.DeleteFunc(slices.Clone(all.Changes), isOther))
 }
 
 // Addresses spells changes as targets. The engine refuses a targeted plan that leaves out a pending move, so
