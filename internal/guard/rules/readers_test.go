@@ -28,6 +28,8 @@ func TestOnlyTheUserAllowsAReaderToBeReplaced(t *testing.T) {
 	}
 }
 
+const local = "registry.opentofu.org/hashicorp/local"
+
 func TestIsFile(t *testing.T) {
 	for _, c := range []struct {
 		name, file, provider, resourceType string
