@@ -56,6 +56,21 @@ The engine's own help follows.
 
 `
 
+const planHelp = `steadyplan adds one option to plan:
+
+  -stages    If something cannot be planned until something else exists, plan only
+             what has to come first, and say what waits for it. Save that with
+             -out=FILE, apply the file, and plan again. In STEADYPLAN_REPORT=FILE,
+             stages.more tells whether another stage follows. "stages = true" in
+             .steadyplan.hcl makes this the default, and -stages=false undoes it.
+
+The engine's own help follows.
+
+`
+
+// commandHelp holds our help for the engine's commands that have flags of ours.
+var commandHelp = map[string]string{"apply": applyHelp, "plan": planHelp}
+
 // helpFlags are the words by which the engines are asked for help.
 var helpFlags = []string{"-h", "-help", "--help"}
 
@@ -71,7 +86,7 @@ type helpRequest struct {
 }
 
 // parseHelp reports whether a command line asks for help that steadyplan has a
-// part in. "plan -help" does not: all of it is the engine's.
+// part in. "init -help" does not: all of it is the engine's.
 func parseHelp(args []string, env engine.Env) (helpRequest, bool) {
 	line := parseTyped(args)
 	request := helpRequest{global: slices.DeleteFunc(slices.Clone(line.Global), isHelpFlag)}
@@ -88,8 +103,8 @@ func parseHelp(args []string, env engine.Env) (helpRequest, bool) {
 	if line.Command != "" {
 		request.topic = append([]string{line.Command}, line.Positional...)
 	}
-	if line.Command == "apply" {
-		return helpRequest{request.global, []string{"apply"}}, slices.ContainsFunc(args, isHelpFlag)
+	if commandHelp[line.Command] != "" {
+		return helpRequest{request.global, []string{line.Command}}, slices.ContainsFunc(args, isHelpFlag)
 	}
 	return request, slices.ContainsFunc(line.Global, isHelpFlag)
 }
@@ -107,12 +122,9 @@ func (h helpRequest) show(root *cobra.Command, calledAs string, env engine.Env) 
 	if isOwn(root, args) {
 		return supervise.Status{}, runOwn(root, args)
 	}
-	ours := ""
-	switch {
-	case len(h.topic) == 0:
-		ours = overview(root)
-	case h.topic[0] == "apply":
-		ours = applyHelp
+	ours := overview(root)
+	if len(h.topic) > 0 {
+		ours = commandHelp[h.topic[0]]
 	}
 	fmt.Print(ours)
 	status, err := runEngine(calledAs, args, env)

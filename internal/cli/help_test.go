@@ -18,7 +18,8 @@ func TestHelpIsOursAndThenTheEngines(t *testing.T) {
 	}{
 		{"Usage: steadyplan", nil, []string{"", "help", "-h", "-help", "--help", "help help", "-chdir=. help"}},
 		{"steadyplan adds two options", []string{"apply"}, []string{"help apply", "-help apply", "apply -finish -h"}},
-		{"", []string{"plan"}, []string{"help plan", "plan -help", "--help plan"}},
+		{"steadyplan adds one option", []string{"plan"}, []string{"help plan", "plan -help", "--help plan"}},
+		{"", []string{"init"}, []string{"help init", "init -help", "--help init"}},
 		{"", []string{"state", "mv"}, []string{"help state mv"}},
 	} {
 		engines := w.Plain(append(c.engines, "-help")...).OK().Stdout
@@ -62,7 +63,7 @@ func TestHelpWithoutAnEngineOrSwitchedOff(t *testing.T) {
 	w.Setenv("STEADYPLAN_ENGINE", "")
 	w.Setenv("PATH", w.Dir)
 	w.Guarded("help").OK().Says("Usage: steadyplan").Says("found neither terraform nor tofu")
-	w.Guarded("help", "plan").Exits(1).Says("found neither terraform nor tofu")
+	w.Guarded("help", "init").Exits(1).Says("found neither terraform nor tofu")
 }
 
 func TestFlagsTakeOneDashOrTwo(t *testing.T) {

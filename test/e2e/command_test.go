@@ -105,7 +105,7 @@ func TestCommandsThatPlanNothingRunAsTheyAre(t *testing.T) {
 	if !strings.Contains(s.Read(".terraform.lock.hcl"), "h1:") {
 		t.Error("init locked nothing")
 	}
-	for _, args := range [][]string{{"version"}, {"plan", "-help"}, {"no-such-command"}} {
+	for _, args := range [][]string{{"version"}, {"init", "-help"}, {"no-such-command"}} {
 		s.sameAsPlain(args...)
 	}
 	s.Guarded().OK().Says("STEADYPLAN_ENGINE")
