@@ -1,7 +1,7 @@
 //go:build linux
 
 // Package bench compares steadyplan with the plain engine, for `make bench`. It
-// has benchmarks only, each of which reports ratios for every subject in
+// has benchmarks only. All but that of stages report ratios for every subject in
 // subjects_test.go. docs/testing.md has the method.
 package bench
 
@@ -58,10 +58,10 @@ func BenchmarkApply(b *testing.B) {
 }
 
 // warmCache returns a cache that holds the subject's schemas.
-func (s subject) warmCache(b *testing.B) string {
+func (s subject) warmCache(b *testing.B, planFlags ...string) string {
 	cache := b.TempDir()
 	s.size = 1
-	s.newSite(b, "plan", cache).Guarded("plan").OK()
+	s.newSite(b, "plan", cache).Guarded(append([]string{"plan"}, planFlags...)...).OK()
 	return cache
 }
 
