@@ -19,8 +19,9 @@ type outcome struct {
 }
 
 // apply runs program on a fresh copy of the example and a fresh stand-in. The
-// error is about getting to the last apply; how that went is the outcome.
-func (e example) apply(ctx context.Context, engine toolbox.Engine, program string) (outcome, error) {
+// error is about getting to the last apply, which has the flags; how that went
+// is the outcome.
+func (e example) apply(ctx context.Context, engine toolbox.Engine, program string, flags []string) (outcome, error) {
 	standIn, err := rancher.Start("127.0.0.1:0")
 	if err != nil {
 		return outcome{}, err
@@ -49,7 +50,7 @@ func (e example) apply(ctx context.Context, engine toolbox.Engine, program strin
 			return done, fmt.Errorf("%s %s failed:\n%s", filepath.Base(program), args[0], done.stderr)
 		}
 	}
-	return run(ctx, work, env, program, append([]string{"apply", "-auto-approve"}, e.change...)), ctx.Err()
+	return run(ctx, work, env, program, append([]string{"apply", "-auto-approve"}, flags...)), ctx.Err()
 }
 
 func (e example) copyTo(work, cliConfigFile, rancherURL string) error {

@@ -1,4 +1,4 @@
-// Command demo applies each configuration in examples/ twice, in temporary
+// Command demo applies configurations in examples/ twice, in temporary
 // copies: with the plain engine, which must fail, and with steadyplan, which
 // must succeed.
 package main
@@ -21,15 +21,27 @@ type example struct {
 	dir, title, runsOn string
 	// change, if set, makes this an update: a first apply comes before it.
 	change []string
+	// stages says that the plain engine cannot even plan it, and that steadyplan needs -stages.
+	stages bool
 }
 
 const realProvider = "the official rancher2 provider, against a stand-in for the Rancher API"
 
 var examples = []example{
-	{"s3-endpoint", "An etcd S3 endpoint that is created in the same run", realProvider, nil},
-	{"harvester-config", "A Harvester cloud-provider config passed through jsonencode", realProvider, nil},
-	{"rke-certificate", "An RKE admin certificate that an update signs again",
-		"a STAND-IN provider that imitates this fault of the RKE provider", []string{"-var", "backups=true"}},
+	{dir: "s3-endpoint", title: "An etcd S3 endpoint that is created in the same run", runsOn: realProvider},
+	{
+		dir: "harvester-config", title: "A Harvester cloud-provider config passed through jsonencode",
+		runsOn: realProvider,
+	},
+	{
+		dir: "rke-certificate", title: "An RKE admin certificate that an update signs again",
+		runsOn: "a STAND-IN provider that imitates this fault of the RKE provider",
+		change: []string{"-var", "backups=true"},
+	},
+	{
+		dir: "cluster-and-nodes", title: "A cluster, and a config map on it for each node, in one command",
+		runsOn: realProvider, stages: true,
+	},
 }
 
 func main() {
@@ -68,36 +80,46 @@ func demo(ctx context.Context) error {
 var finalPlanError = regexp.MustCompile(
 	`(Error: Provider produced inconsistent final plan) When expanding the plan for (\S+) .*? new value for (\S+): `)
 
+var forEachError = regexp.MustCompile(`(Error: Invalid for_each argument) on (\S+)( line \d+)`)
+
 func (e example) failsPlain(ctx context.Context, engine toolbox.Engine) error {
-	applied, err := e.apply(ctx, engine, engine.Path)
+	applied, err := e.apply(ctx, engine, engine.Path, e.change)
 	if err != nil {
 		return err
 	}
-	found := finalPlanError.FindStringSubmatch(strings.Join(strings.Fields(applied.stderr), " "))
+	fault := finalPlanError
+	if e.stages {
+		fault = forEachError
+	}
+	found := fault.FindStringSubmatch(strings.Join(strings.Fields(applied.stderr), " "))
 	if applied.ok || found == nil {
 		return errors.New("the plain engine did not show the fault:\n" + applied.stdout + applied.stderr)
 	}
-	e.show(engine.Path, found[1]+"\n  at "+found[2]+found[3])
+	show(engine.Path, e.change, found[1]+"\n  at "+found[2]+found[3])
 	return nil
 }
 
 var applyComplete = regexp.MustCompile(`Apply complete!.*`)
 
 func (e example) succeedsGuarded(ctx context.Context, engine toolbox.Engine, steadyplan string) error {
-	applied, err := e.apply(ctx, engine, steadyplan)
+	flags := e.change
+	if e.stages {
+		flags = append([]string{"-stages"}, flags...)
+	}
+	applied, err := e.apply(ctx, engine, steadyplan, flags)
 	if err != nil {
 		return err
 	}
-	complete := applyComplete.FindString(applied.stdout)
+	complete := strings.Join(applyComplete.FindAllString(applied.stdout, -1), "\n")
 	if !applied.ok || complete == "" {
 		return errors.New("steadyplan did not apply it:\n" + applied.stdout + applied.stderr)
 	}
-	e.show(steadyplan, complete+"\n"+strings.TrimSpace(applied.stderr))
+	show(steadyplan, flags, complete+"\n"+strings.TrimSpace(applied.stderr))
 	return nil
 }
 
-func (e example) show(program, output string) {
-	fmt.Printf("\n   $ %s\n", strings.Join(append([]string{filepath.Base(program), "apply"}, e.change...), " "))
+func show(program string, flags []string, output string) {
+	fmt.Printf("\n   $ %s\n", strings.Join(append([]string{filepath.Base(program), "apply"}, flags...), " "))
 	for line := range strings.SplitSeq(strings.TrimSpace(output), "\n") {
 		fmt.Println(strings.TrimRight("   "+line, " "))
 	}
