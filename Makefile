@@ -16,7 +16,7 @@ REPLAY ?=
 MUTATE ?= internal/tf/contract internal/guard internal/run/rehearse internal/run/approval
 SAMPLE ?= 0
 
-.PHONY: build install lint tools tools-field test test-race test-field test-kills soak bench demo fuzz dist test-release
+.PHONY: build install lint tools tools-field test test-race test-field test-kills soak soak-stages bench demo fuzz dist test-release
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/steadyplan
@@ -65,6 +65,11 @@ soak: tools
 	STEADYPLAN_SOAK_SEEDS=$(SEEDS) STEADYPLAN_SOAK_SHRINK=$(SHRINK) STEADYPLAN_SOAK_UPDATES_ONLY=$(UPDATES_ONLY) \
 	STEADYPLAN_SOAK_BINARY='$(abspath $(BINARY))' STEADYPLAN_SOAK_REPLAY='$(abspath $(REPLAY))' \
 	scripts/isolate --if-possible go test -C test/soak -count 1 -timeout 0 -run $(if $(REPLAY),TestReplay,TestSoak) $(TESTFLAGS)
+
+soak-stages: SEEDS = 1-200
+soak-stages: tools
+	STEADYPLAN_SOAK_STAGES_SEEDS=$(SEEDS) STEADYPLAN_SOAK_BINARY='$(abspath $(BINARY))' \
+	scripts/isolate --if-possible go test -C test/soak -count 1 -timeout 0 -run 'TestStages$$' $(TESTFLAGS)
 
 bench:
 	@scripts/isolate true

@@ -18,4 +18,6 @@
 //	lost_test.go         why an inconsistent plan still fails
 //	shrink_test.go       a harm made small, and saved
 //	tally_test.go        the figures
+//	stages_test.go       the second soak: apply -stages beside targeted applies by hand
+//	judge_stages_test.go what counts as harm there
 package soak

@@ -86,6 +86,19 @@ func (w *workspace) runOnce(program string, how way, step scenario.Step, subject
 	seen.sightings = watching.finish()
 	seen.locks = w.remote.Locks()
 	seen.strayed = w.backend == workspaces && w.Read(otherStateFile) != otherWorkspaceState
+	w.readEffects(seen)
+
+	outcomes := map[int]*outcome{}
+	for _, s := range subjects {
+		o := seen.partOf(s.Seed)
+		o.refused = !applied && len(o.errors) > 0
+		outcomes[s.Seed] = o
+	}
+	return outcomes, applied
+}
+
+// readEffects adds what has been done since the subjects were loaded.
+func (w *workspace) readEffects(seen *transcript) {
 	seen.state = w.readState()
 	seen.calls = w.Journal()
 	for _, call := range seen.calls {
@@ -97,14 +110,6 @@ func (w *workspace) runOnce(program string, how way, step scenario.Step, subject
 	for line := range strings.Lines(w.readIfThere(w.Path(scenario.ProvisionerLog))) {
 		seen.provisioned[strings.TrimSpace(line)]++
 	}
-
-	outcomes := map[int]*outcome{}
-	for _, s := range subjects {
-		o := seen.partOf(s.Seed)
-		o.refused = !applied && len(o.errors) > 0
-		outcomes[s.Seed] = o
-	}
-	return outcomes, applied
 }
 
 var timestamp = regexp.MustCompile(`\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ`)

@@ -166,23 +166,34 @@ const trialFile = "trial.json"
 // save writes a working directory that stands just before the harmful step,
 // with the trial and what was seen. It returns that directory.
 func (w *workspace) save(tr trial, kind harmKind, result replay) string {
-	files := filesOf(tr.Step, result.subjects)
-	files["main.tf"], files[".steadyplan.hcl"] = scenario.Requirements, scenario.Rules
-	for _, s := range result.subjects {
-		files["terraform.tfvars"] += fmt.Sprintf("%s = %q\n", s.SensitiveVariable(), s.Planted())
-	}
+	files := standaloneFiles(tr.Step, result.subjects)
 	files[trialFile] = asJSON(tr)
 	files["plain.log"], files["guarded.log"] = result.plain.log, result.guarded.log
 	files["report.json"] = result.guarded.report.text
 	for _, h := range result.harms {
 		files["harm.txt"] += fmt.Sprintf("%s: %s\n", h.kind, h.detail)
 	}
+	return w.saveFiles(fmt.Sprintf("%d-%s", tr.Seed, kind), files)
+}
+
+// standaloneFiles returns a whole working directory that stands just before a step.
+func standaloneFiles(step scenario.Step, subjects []subject) testkit.Files {
+	files := filesOf(step, subjects)
+	files["main.tf"], files[".steadyplan.hcl"] = scenario.Requirements, scenario.Rules
+	for _, s := range subjects {
+		files["terraform.tfvars"] += fmt.Sprintf("%s = %q\n", s.SensitiveVariable(), s.Planted())
+	}
+	return files
+}
+
+// saveFiles writes files to a directory of that label, and returns its path.
+func (w *workspace) saveFiles(label string, files testkit.Files) string {
 	// With this as TF_CLI_CONFIG_FILE, init finds the test providers.
 	config, err := os.ReadFile(w.Env["TF_CLI_CONFIG_FILE"])
 	w.must(err)
 	files["cli.tfrc"] = string(config)
 
-	dir := filepath.Join(testkit.Root(), ".tools", "soak", fmt.Sprintf("%d-%s", tr.Seed, kind))
+	dir := filepath.Join(testkit.Root(), ".tools", "soak", label)
 	w.must(os.RemoveAll(dir))
 	for name, content := range files {
 		path := filepath.Join(dir, name)

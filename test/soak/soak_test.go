@@ -21,11 +21,7 @@ const batchSize = 10
 const quickSeeds = "1-20"
 
 func TestSoak(t *testing.T) {
-	seeds := cmp.Or(os.Getenv("STEADYPLAN_SOAK_SEEDS"), quickSeeds)
-	var first, last int
-	if _, err := fmt.Sscanf(seeds, "%d-%d", &first, &last); err != nil || first < 1 || last < first {
-		t.Fatalf("STEADYPLAN_SOAK_SEEDS is %q: want a range such as 1-200", seeds)
-	}
+	first, last := seedRange(t, "STEADYPLAN_SOAK_SEEDS", quickSeeds)
 	var scenarios []scenario.Scenario
 	for seed := first; seed <= last; seed++ {
 		scenarios = append(scenarios, scenario.Generate(seed))
@@ -33,13 +29,22 @@ func TestSoak(t *testing.T) {
 
 	totals := &tally{figures: figures{scenarios: len(scenarios)}, harms: map[harmKind]int{}}
 	totals.lost = map[string][]int{}
-	t.Cleanup(func() { fmt.Printf("\nSeeds %s:\n%v\n", seeds, totals) })
+	t.Cleanup(func() { fmt.Printf("\nSeeds %d-%d:\n%v\n", first, last, totals) })
 	for batch := range slices.Chunk(scenarios, batchSize) {
 		t.Run(fmt.Sprintf("%d-%d", batch[0].Seed, batch[len(batch)-1].Seed), func(t *testing.T) {
 			t.Parallel()
 			soakBatch(t, batch, totals)
 		})
 	}
+}
+
+// seedRange returns the seeds that a variable names, or else the quick ones.
+func seedRange(t *testing.T, variable, quick string) (first, last int) {
+	seeds := cmp.Or(os.Getenv(variable), quick)
+	if _, err := fmt.Sscanf(seeds, "%d-%d", &first, &last); err != nil || first < 1 || last < first {
+		t.Fatalf("%s is %q: want a range such as 1-200", variable, seeds)
+	}
+	return first, last
 }
 
 // binaryUnderTest returns STEADYPLAN_SOAK_BINARY, or else a build of this checkout.

@@ -28,6 +28,8 @@ type Verdict string
 const (
 	holds   Verdict = ""
 	refuses Verdict = "refuses"
+	// refusesAlways refuses in the other steps too.
+	refusesAlways Verdict = "refuses-always"
 	// holdsWhileStale refuses only the serial that a volatile resource has after its update.
 	holdsWhileStale Verdict = "holds-while-stale"
 )
@@ -55,6 +57,8 @@ func (w *writer) condition(b Block, checked string, kinds ...ConditionKind) stri
 	}
 	test := `!= "never"`
 	switch {
+	case b.Condition.Verdict == refusesAlways:
+		test = `== "never"`
 	case w.step != Update:
 	case b.Condition.Verdict == refuses:
 		test = `== "never"`

@@ -139,10 +139,13 @@ func (w *writer) token(b Block) string {
 	return "ephemeral.strict_token." + w.name(b) + ".token"
 }
 
-// note writes the block's note, with the time of the plan if it is stamped.
+// note writes the block's note, with the time of the plan if it is stamped. A needy resource's names the
+// file that it depends on.
 func (w *writer) note(b Block) string {
 	note := w.expr(b, b.Note)
 	switch {
+	case b.fault() == "needy":
+		return fmt.Sprintf(`"%s/%s"`, FilesDir, Owner{w.scenario.Seed, b.DependsOn})
 	case !b.Stamped:
 		return note
 	case note == "":
@@ -217,7 +220,7 @@ func (w *writer) repetition(b Block) string {
 
 // gated makes an expression wait for the block's gate, without changing its result.
 func (w *writer) gated(b Block, expr, never string) string {
-	if b.Gate == nil || w.step == Create {
+	if b.Gate == nil || w.step == Create && !b.GatesCreate {
 		return expr
 	}
 	// A sensitive value is refused here, and an upstream block may have made this one so.

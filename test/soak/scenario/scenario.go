@@ -62,6 +62,8 @@ type Block struct {
 	Alike bool `json:",omitempty"`
 	// Gate is read in the update by what must be known: count, for_each, or the id of an import.
 	Gate *Expr `json:",omitempty"`
+	// GatesCreate has the Gate read in the create too.
+	GatesCreate bool `json:",omitempty"`
 	// Depth is the number of modules around the resource. Repeat is then the outer module's.
 	Depth int `json:",omitempty"`
 	// Fate is what the update does with the block itself.

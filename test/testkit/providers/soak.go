@@ -4,7 +4,9 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -37,7 +39,23 @@ const (
 	nested   = "nested"   // unknowns in the block spec are planned as empty (legacy only)
 	emptied  = "emptied"  // the result has an empty list where the plan had null (strict only)
 	recased  = "recased"  // the result has value in capitals (strict only)
+	fickle   = "fickle"   // a new value forces replacement, but only once it is known
+	remote   = "remote"   // it cannot be planned without the provider's label
+	needy    = "needy"    // it cannot be planned until the file that note names exists
 )
+
+// checkPlannable returns why a resource cannot be planned yet, if there is a reason.
+func checkPlannable(fault, label, note string) error {
+	switch {
+	case fault == remote && label == "":
+		return errors.New("the provider has no server to ask")
+	case fault == needy:
+		_, err := os.Stat(note)
+		return err
+	default:
+		return nil
+	}
+}
 
 func tokenOf(value string) string {
 	return fmt.Sprintf("t%.3x", sha256.Sum256([]byte(value)))

@@ -30,7 +30,7 @@ func serveLegacy() error {
 			return settings{Label: d.Get("label").(string)}, nil
 		},
 	}
-	for _, fault := range []string{sound, volatile, derived, classed, chancy, sticky, nested} {
+	for _, fault := range []string{sound, volatile, derived, classed, chancy, sticky, nested, fickle, remote, needy} {
 		provider.ResourcesMap["legacy_"+fault] = legacyResource{fault}.resource()
 	}
 	return tf5server.Serve("steadyplan/legacy", func() tfprotov5.ProviderServer {
@@ -116,13 +116,16 @@ func legacySpec() *schema.Schema {
 }
 
 func (r legacyResource) plan(_ context.Context, d *schema.ResourceDiff, meta any) error {
-	var errs []error
+	errs := []error{checkPlannable(r.fault, meta.(settings).Label, d.Get("note").(string))}
 	valueUnknown := !d.NewValueKnown("value")
 	switch {
 	case r.fault == sticky && valueUnknown && d.Id() != "":
 		errs = append(errs, d.Clear("value"))
 	case valueUnknown || d.HasChange("value"):
 		errs = append(errs, d.SetNewComputed("token"))
+	}
+	if r.fault == fickle && !valueUnknown && d.Id() != "" && d.HasChange("value") {
+		errs = append(errs, d.ForceNew("value"))
 	}
 	if r.fault == nested && d.HasChange("spec") {
 		errs = append(errs, d.SetNew("spec", rebuiltSpec(d)))

@@ -75,7 +75,8 @@ func (p *strictProvider) Configure(
 
 func (p *strictProvider) Resources(context.Context) []func() resource.Resource {
 	var resources []func() resource.Resource
-	for _, fault := range []string{sound, volatile, derived, classed, chancy, sticky, emptied, recased} {
+	faults := []string{sound, volatile, derived, classed, chancy, sticky, emptied, recased, fickle, remote, needy}
+	for _, fault := range faults {
 		resources = append(resources, func() resource.Resource { return strictResource{fault, p} })
 	}
 	return resources
@@ -145,7 +146,13 @@ func (r strictResource) ModifyPlan(
 	if !plan.Value.Equal(prior.Value) {
 		plan.Token = types.StringUnknown()
 	}
+	if r.fault == fickle && !plan.Value.IsUnknown() && !plan.Value.Equal(prior.Value) {
+		resp.RequiresReplace.Append(path.Root("value"))
+	}
 	label := r.provider.label.ValueString()
+	if err := checkPlannable(r.fault, label, plan.Note.ValueString()); err != nil {
+		resp.Diagnostics.AddError("Cannot plan", err.Error())
+	}
 	plan.Digest = types.StringValue(plannedDigest(r.fault, prior.Digest.ValueString(), plan.Value.ValueString(), label))
 	resp.Diagnostics.Append(resp.Plan.Set(ctx, plan)...)
 }
