@@ -66,7 +66,7 @@ func (s state) objects() map[string]string {
 		}
 	}
 	for name, output := range s.Outputs {
-		objects["output."+name] = string(output)
+		objects["output."+name] = oneLine(asJSON(output)) // the engines lay it out differently
 	}
 	for path, content := range s.files {
 		objects[path] = "a file with " + content

@@ -158,7 +158,11 @@ func (g *generator) addNeedy(from Expr) Expr {
 
 // addMisled adds a resource that plans an attribute wrongly, and a reader that cannot bear an unknown there.
 func (g *generator) addMisled(from Expr, fault, attribute string) Expr {
-	wrong := g.addPlaced(g.reader(fault, from))
+	source := g.reader(fault, from)
+	if fault == "_volatile" {
+		source.Type = legacyProvider + fault // the plain engine refuses every update of the strict one
+	}
+	wrong := g.addPlaced(source)
 	wrong.Attribute = attribute
 	reader := g.reader("_sound", pick(*g, []Expr{wrong, {Changes: true}}))
 	if g.chance(60) {
