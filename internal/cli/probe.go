@@ -80,7 +80,7 @@ func (f *probeFlags) declare(command *cobra.Command) {
 	flags.StringVar(&f.Out, "out", "probe-results", "the `DIR` for reports and reproducers")
 	flags.BoolVar(&f.asJSON, "json", false, "print the report as JSON instead of the summary")
 	flags.BoolVar(&f.Verify, "verify", false,
-		"confirm each fault on the real engine, and tell whether the guard repairs it")
+		"confirm each fault on the real engine, and tell whether a repair or stages take care of it")
 	flags.IntVar(&f.VerifyLimit, "verify-limit", 0, "verify only `N` faults, taken from each cause in turn")
 	flags.StringArrayVar(&f.Resources, "resource", nil,
 		"probe only the resource types that match this `GLOB` (repeatable)")

@@ -69,7 +69,7 @@ func TestProbeFindsEachClassAndAppliesNothing(t *testing.T) {
 		}
 		requireConfirmed(t, result)
 		for i, repaired := range []bool{false, true, false, true, true} {
-			if f := result.Findings[i]; f.Verified.Repaired != repaired {
+			if f := result.Findings[i]; f.Verified.Repaired != repaired || f.Verified.Staged != f.Replaces {
 				t.Errorf("%s: %+v", want[i], f.Verified)
 			}
 		}

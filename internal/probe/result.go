@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"github.com/steadyplan/steadyplan/internal/probe/cause"
 	"github.com/steadyplan/steadyplan/internal/probe/search"
 	"github.com/steadyplan/steadyplan/internal/report"
 )
@@ -39,6 +40,8 @@ type Coverage struct {
 type Totals struct {
 	Types, Covered, Updated, Arguments, Tried, Calls int
 	Tally
+	// CrashesAside leaves out the findings in which the provider crashes.
+	CrashesAside Tally
 }
 
 // Tally counts findings by what is known of them.
@@ -50,6 +53,8 @@ type Tally struct {
 	Verified  int `json:"verified"`
 	Confirmed int `json:"confirmed"`
 	Repaired  int `json:"repaired"`
+	// Staged counts those that are not repaired, and that stages take care of.
+	Staged int `json:"staged"`
 }
 
 // Totals adds up the result.
@@ -64,6 +69,9 @@ func (r *Result) Totals() Totals {
 	}
 	for _, f := range r.Findings {
 		t.add(f)
+		if f.Class != string(cause.Crash) {
+			t.CrashesAside.add(f)
+		}
 	}
 	return t
 }
@@ -75,8 +83,12 @@ func (t *Tally) add(f Finding) {
 		t.Verified++
 		t.Confirmed += oneIf(f.Verified.Confirmed)
 		t.Repaired += oneIf(f.Verified.Repaired)
+		t.Staged += oneIf(f.Verified.Staged)
 	}
 }
+
+// Neither counts the confirmed findings that neither a repair nor stages take care of.
+func (t Tally) Neither() int { return t.Confirmed - t.Repaired - t.Staged }
 
 func oneIf(yes bool) int {
 	if yes {

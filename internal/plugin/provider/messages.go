@@ -141,6 +141,11 @@ func (r ApplyRequest) WithPlanned(planned Encoded) ApplyRequest {
 // ApplyResponse answers an ApplyRequest.
 type ApplyResponse []byte
 
+// NewApplyResponse builds the answer of an apply that has succeeded.
+func NewApplyResponse(newState Encoded) ApplyResponse {
+	return ApplyResponse(message(nil).Plus(applyResponseNewState, newState))
+}
+
 // NewState is the state after the change.
 func (r ApplyResponse) NewState() Encoded { return Encoded(message(r).Bytes(applyResponseNewState)) }
 

@@ -81,6 +81,8 @@ func newPageFinding(f probe.Finding) pageFinding {
 		return shown
 	case f.Verified.Repaired:
 		shown.Guard = "repaired"
+	case f.Verified.Staged:
+		shown.Guard = "staged"
 	case f.Verified.Confirmed:
 		shown.Guard = "unrepaired"
 	default:

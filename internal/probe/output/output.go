@@ -88,8 +88,14 @@ func overview(result *probe.Result) []string {
 		n.Tried, report.Count(n.Arguments, "argument"), 100*n.Tried/max(n.Arguments, 1),
 		report.Count(n.Calls, "call"), result.Seed)}
 	if n.Verified > 0 {
-		const format = "The engine confirmed %d of the %d put to it, and the guard repairs %d of those."
-		sentences = append(sentences, fmt.Sprintf(format, n.Confirmed, n.Verified, n.Repaired))
+		const format = "The engine confirmed %d of the %d put to it: repaired %d, by stages %d, neither %d."
+		sentences = append(sentences, fmt.Sprintf(format, n.Confirmed, n.Verified, n.Repaired, n.Staged, n.Neither()))
+	}
+	if rest := n.CrashesAside; rest.Confirmed > 0 {
+		covered := rest.Repaired + rest.Staged
+		perMille := 1000 * covered / rest.Confirmed // rounded down, so that 100% means all
+		sentences = append(sentences, fmt.Sprintf("Crashes aside, repairs and stages cover %d of %d (%d.%d%%).",
+			covered, rest.Confirmed, perMille/10, perMille%10))
 	}
 	return sentences
 }
@@ -106,6 +112,10 @@ func verdict(n probe.Tally) string {
 		return ""
 	case n.Confirmed == 0:
 		return "not confirmed"
+	case n.Staged == n.Confirmed:
+		return confirmed + ", avoided by stages"
+	case n.Staged > 0:
+		return fmt.Sprintf("%s, %d repaired by the guard, %d avoided by stages", confirmed, n.Repaired, n.Staged)
 	case n.Repaired == 0:
 		return confirmed + ", not repaired"
 	case n.Repaired < n.Confirmed:

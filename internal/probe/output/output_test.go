@@ -96,6 +96,22 @@ func TestTheSummaryListsTheTenWorstCausesThatAreNew(t *testing.T) {
 		"5000 faults found, with 50 causes", "375250 of 500000 arguments (75%)")
 }
 
+func TestTheReportsTellWhatStagesTakeCareOf(t *testing.T) {
+	result := large()
+	for i := range 100 {
+		result.Findings[i].Verified.Staged = true
+		result.Findings[200+i].Class = string(cause.Crash)
+	}
+	result.Causes[0].Staged, result.Causes[2].Staged = 100, 1
+	requireAll(t, written(t, summary, result), "repaired 2500, by stages 100, neither 2400.",
+		"Crashes aside, repairs and stages cover 2600 of 4900 (53.0%).",
+		"(confirmed, avoided by stages)", "(confirmed, 0 repaired by the guard, 1 avoided by stages)")
+	if page := written(t, output.HTML, result); strings.Count(page, `"guard":"staged"`) != 100 {
+		t.Error("the page does not mark the 100 findings")
+	}
+	requireAll(t, written(t, output.JSON, result), `"staged": true`, `"staged": 100`)
+}
+
 func TestABugReportStandsByItself(t *testing.T) {
 	result := large()
 	smallest := &result.Causes[0].Smallest

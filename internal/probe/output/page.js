@@ -6,7 +6,12 @@ const pageSize = 50;
 const { findings, coverage } = JSON.parse(document.getElementById("data").textContent);
 const form = document.querySelector("form");
 const coverageView = document.getElementById("coverage");
-const guardWords = { repaired: "repaired by the guard", unrepaired: "not repaired", unconfirmed: "not confirmed" };
+const guardWords = {
+  repaired: "repaired by the guard",
+  staged: "avoided by stages",
+  unrepaired: "not repaired",
+  unconfirmed: "not confirmed",
+};
 
 // Indexes are ignored, so that a path matches however it is spelled.
 const plain = (text) => text.toLowerCase().replace(/\[[^\]]*\]/g, "");

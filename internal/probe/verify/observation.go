@@ -7,10 +7,14 @@ import (
 	"strings"
 
 	"github.com/steadyplan/steadyplan/internal/diagnose/enginelog"
+	"github.com/steadyplan/steadyplan/internal/guard"
+	"github.com/steadyplan/steadyplan/internal/plugin/relay"
 	"github.com/steadyplan/steadyplan/internal/probe/cause"
 	"github.com/steadyplan/steadyplan/internal/probe/reproducer"
 	"github.com/steadyplan/steadyplan/internal/probe/scenario"
 	"github.com/steadyplan/steadyplan/internal/probe/search"
+	"github.com/steadyplan/steadyplan/internal/report"
+	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
 
 // observation is what one run did with one resource.
@@ -18,13 +22,18 @@ type observation struct {
 	errors []enginelog.Error
 	// applying is set if the run got past its plan, crashed if the provider died.
 	applying, crashed bool
-	// applied is set if the engine asked to apply the resource, and appliedLater
+	// applied is set if the engine asked to create or update the resource, and appliedLater
 	// if it did so only in a second run.
 	applied, appliedLater bool
+	// waited is why a stage was applied before the resource, if one was.
+	waited report.WaitReason
 }
 
-// observe runs a batch once, and a second time for the resources that the first passed over.
-func (r *runner) observe(ctx context.Context, batch []*check, guarded bool) ([]observation, error) {
+// observer is one way to apply a batch, which has been written to dir.
+type observer func(ctx context.Context, dir string, batch []*check) ([]observation, error)
+
+// observe gives an observer a fresh copy of a batch.
+func (r *runner) observe(ctx context.Context, batch []*check, how observer) ([]observation, error) {
 	dir, err := os.MkdirTemp(r.dir, "run")
 	if err != nil {
 		return nil, err
@@ -37,44 +46,69 @@ func (r *runner) observe(ctx context.Context, batch []*check, guarded bool) ([]o
 	if err := reproducer.Write(dir, "", r.Provider, resources...); err != nil {
 		return nil, err
 	}
-	first, err := r.apply(ctx, dir, guarded)
+	return how(ctx, dir, batch)
+}
+
+func (r *runner) observePlain(ctx context.Context, dir string, batch []*check) ([]observation, error) {
+	return r.observeApply(ctx, dir, batch, nil)
+}
+
+// observeGuarded needs no rehearsal. Nothing reads the resource, so that would decide as the cautious choice does.
+func (r *runner) observeGuarded(ctx context.Context, dir string, batch []*check) ([]observation, error) {
+	options, err := r.guardOptions(dir)
 	if err != nil {
 		return nil, err
 	}
-	seen := make([]observation, len(batch))
-	var silent []int
+	return r.observeApply(ctx, dir, batch, guard.New(options).Hook)
+}
+
+// observeApply runs a batch once, and a second time for the resources that the first passed over.
+func (r *runner) observeApply(ctx context.Context, dir string, batch []*check, hook relay.Hook) ([]observation, error) {
+	first, err := r.apply(ctx, dir, hook)
+	if err != nil {
+		return nil, err
+	}
+	seen := first.ofEach(batch)
+	var silent []string
 	for i, t := range batch {
-		seen[i] = first.of(t.Address())
 		if seen[i].passed() {
-			silent = append(silent, i)
+			silent = append(silent, t.Address())
 		}
 	}
 	if len(silent) == 0 {
 		return seen, nil
 	}
 	// A change that was dropped shows in the next run.
-	var targets []string
-	for _, i := range silent {
-		targets = append(targets, "-target="+batch[i].Address())
-	}
-	second, err := r.apply(ctx, dir, false, targets...)
-	for _, i := range silent {
-		seen[i].appliedLater = second.of(batch[i].Address()).applied
+	second, err := r.apply(ctx, dir, nil, targetFlags(silent)...)
+	for i, t := range batch {
+		seen[i].appliedLater = second.of(t.Address()).applied
 	}
 	return seen, err
 }
 
+func (end ending) ofEach(batch []*check) []observation {
+	seen := make([]observation, len(batch))
+	for i, t := range batch {
+		seen[i] = end.of(t.Address())
+	}
+	return seen
+}
+
 func (end ending) of(address string) observation {
 	isOthers := func(e enginelog.Error) bool { return e.Address != address }
+	writes := func(c enginelog.Change) bool { return c.Address == address && c.Action != plan.Delete }
 	return observation{
 		errors:   slices.DeleteFunc(slices.Clone(end.Errors), isOthers),
-		applied:  slices.ContainsFunc(end.Started, func(c enginelog.Change) bool { return c.Address == address }),
+		applied:  slices.ContainsFunc(end.Started, writes),
 		applying: end.succeeded || len(end.Started) > 0, crashed: end.crashed,
 	}
 }
 
 // conclusive reports whether the observation owes nothing to the rest of its batch.
 func (s observation) conclusive() bool { return !s.crashed && (s.applying || len(s.errors) > 0) }
+
+// isSound reports whether the engine got as far as applying the resource, or rightly found nothing to apply.
+func (s observation) isSound() bool { return s.applied || s.passed() && !s.appliedLater }
 
 // passed reports whether the run went by the resource without a word.
 func (s observation) passed() bool {

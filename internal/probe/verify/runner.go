@@ -30,8 +30,8 @@ type runner struct {
 	dir      string
 	relay    *relay.Relay
 	reattach string
-	// guard is the guard's hook during a guarded run.
-	guard   atomic.Pointer[relay.Hook]
+	// hook is the guard's or a rehearsal's, during a run that has one.
+	hook    atomic.Pointer[relay.Hook]
 	crashed atomic.Bool
 }
 
@@ -70,21 +70,25 @@ var planningCalls = []provider.Method{
 
 // block comes before the guard, so that nothing the guard does can get an apply through.
 func (r *runner) block(ctx context.Context, call relay.Call, next relay.Handler) ([]byte, error) {
+	// The engine checks a replacement's final plan only once the old object is gone, so it is told that it is.
+	if request := provider.ApplyRequest(call.Request); call.Method == provider.Apply && isDestroy(request) {
+		return provider.NewApplyResponse(request.Planned()), nil
+	}
 	if !slices.Contains(planningCalls, call.Method) {
 		return nil, status.Errorf(codes.PermissionDenied, "the probe refuses %s", call.Method)
 	}
-	watched := func(ctx context.Context, call relay.Call) ([]byte, error) {
-		response, err := next(ctx, call)
-		if status.Code(err) == codes.Unavailable {
-			r.crashed.Store(true)
-		}
-		return response, err
+	answer := next
+	if hook := r.hook.Load(); hook != nil && *hook != nil {
+		answer = func(ctx context.Context, call relay.Call) ([]byte, error) { return (*hook)(ctx, call, next) }
 	}
-	if guard := r.guard.Load(); guard != nil {
-		return (*guard)(ctx, call, watched)
+	response, err := answer(ctx, call)
+	if status.Code(err) == codes.Unavailable {
+		r.crashed.Store(true)
 	}
-	return watched(ctx, call)
+	return response, err
 }
+
+func isDestroy(request provider.ApplyRequest) bool { return request.Planned().Untyped().IsNull() }
 
 // ending is how one run of the engine went.
 type ending struct {
@@ -92,24 +96,19 @@ type ending struct {
 	succeeded, crashed bool
 }
 
-// apply runs the engine in dir. A reattached provider needs no init.
-func (r *runner) apply(ctx context.Context, dir string, guarded bool, flags ...string) (ending, error) {
+func (r *runner) apply(ctx context.Context, dir string, hook relay.Hook, flags ...string) (ending, error) {
+	return r.run(ctx, dir, hook, "apply", append([]string{"-auto-approve"}, flags...)...)
+}
+
+// run has the engine plan or apply in dir. hook may be nil. A reattached provider needs no init.
+func (r *runner) run(ctx context.Context, dir string, hook relay.Hook, verb string, flags ...string) (ending, error) {
 	r.crashed.Store(false)
-	r.guard.Store(nil)
-	if guarded {
-		hook, err := r.guardHook(dir)
-		if err != nil {
-			return ending{}, err
-		}
-		r.guard.Store(&hook)
-	}
+	r.hook.Store(&hook)
 	limited, cancel := context.WithTimeout(ctx, runTimeout)
 	defer cancel()
-	args := append([]string{"apply", "-json", "-refresh=false", "-auto-approve", "-input=false"}, flags...)
-	command := exec.CommandContext(limited, r.Engine.Path, args...)
+	command := r.command(limited, dir, append([]string{verb, "-json", "-refresh=false", "-input=false"}, flags...)...)
 	scanner, complaints := enginelog.NewScanner(), &strings.Builder{}
-	command.Dir, command.Env, command.Stdout, command.Stderr = dir, r.environment(), scanner, complaints
-	command.WaitDelay = time.Second
+	command.Stdout, command.Stderr = scanner, complaints
 	err := command.Run()
 	end := ending{Log: scanner.Close(), succeeded: err == nil, crashed: r.crashed.Load()}
 	var exit *exec.ExitError
@@ -122,6 +121,20 @@ func (r *runner) apply(ctx context.Context, dir string, guarded bool, flags ...s
 		return end, fmt.Errorf("%s failed: %w. %s", r.Engine.Path, err, strings.TrimSpace(complaints.String()))
 	}
 	return end, nil
+}
+
+func (r *runner) command(ctx context.Context, dir string, args ...string) *exec.Cmd {
+	command := exec.CommandContext(ctx, r.Engine.Path, args...)
+	command.Dir, command.Env, command.WaitDelay = dir, r.environment(), time.Second
+	return command
+}
+
+func targetFlags(addresses []string) []string {
+	flags := make([]string, len(addresses))
+	for i, address := range addresses {
+		flags[i] = "-target=" + address
+	}
+	return flags
 }
 
 // environment is the user's, which a version manager may need, less whatever

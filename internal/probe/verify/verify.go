@@ -1,5 +1,5 @@
-// Package verify puts the probe's findings to a real engine, once plainly and
-// once under the guard. Package probe calls it.
+// Package verify puts the probe's findings to a real engine: plainly, under the
+// guard and, if that does not help, in stages. Package probe calls it.
 //
 // The provider is served through a relay that refuses
 // every call which could read or change anything.
@@ -17,6 +17,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/probe/cause"
 	"github.com/steadyplan/steadyplan/internal/probe/reproducer"
 	"github.com/steadyplan/steadyplan/internal/probe/scenario"
+	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
 )
 
@@ -37,6 +38,10 @@ type Outcome struct {
 	// Repaired is set if, under the guard, the engine got as far as applying the
 	// resource, or rightly found nothing to apply.
 	Repaired bool `json:"repaired"`
+	// Staged is set if it is not repaired, but a stage has the resource wait, and the engine then gets that far.
+	Staged bool `json:"staged"`
+	// Waits is why a stage has it wait, if one does.
+	Waits report.WaitReason `json:"waits,omitempty"`
 	// Note says what happened instead.
 	Note string `json:"note,omitempty"`
 }
@@ -106,7 +111,7 @@ func batches(checks []*check) [][]*check {
 }
 
 func (r *runner) verify(ctx context.Context, batch []*check) error {
-	err := r.runBatch(ctx, batch, false, func(t *check, seen observation) {
+	err := r.runBatch(ctx, batch, r.observePlain, func(t *check, seen observation) {
 		t.Confirmed = seen.shows(t.Finding)
 		if !t.Confirmed {
 			t.Note = "the plain engine " + seen.String()
@@ -116,21 +121,33 @@ func (r *runner) verify(ctx context.Context, batch []*check) error {
 		return err
 	}
 	confirmed := slices.DeleteFunc(slices.Clone(batch), func(t *check) bool { return !t.Confirmed })
-	return r.runBatch(ctx, confirmed, true, func(t *check, seen observation) {
-		rightlyIdle := seen.passed() && !seen.appliedLater
-		t.Repaired = seen.applied || rightlyIdle
+	err = r.runBatch(ctx, confirmed, r.observeGuarded, func(t *check, seen observation) {
+		t.Repaired = seen.isSound()
 		if !t.Repaired {
 			t.Note = "under the guard, the engine " + seen.String()
+		}
+	})
+	if err != nil {
+		return err
+	}
+	unrepaired := slices.DeleteFunc(confirmed, func(t *check) bool { return t.Repaired })
+	return r.runBatch(ctx, unrepaired, r.observeStages, func(t *check, seen observation) {
+		t.Waits, t.Staged = seen.waited, seen.waited != "" && seen.isSound()
+		switch {
+		case t.Waits == "":
+			t.Note += "; no stage has it wait"
+		case !t.Staged:
+			t.Note += "; in stages, it " + seen.String()
 		}
 	})
 }
 
 // runBatch runs a batch until each of its findings has a conclusive result.
-func (r *runner) runBatch(ctx context.Context, batch []*check, guarded bool, judge func(*check, observation)) error {
+func (r *runner) runBatch(ctx context.Context, batch []*check, how observer, judge func(*check, observation)) error {
 	if len(batch) == 0 {
 		return nil
 	}
-	seen, err := r.observe(ctx, batch, guarded)
+	seen, err := r.observe(ctx, batch, how)
 	if err != nil {
 		return err
 	}
@@ -143,11 +160,11 @@ func (r *runner) runBatch(ctx context.Context, batch []*check, guarded bool, jud
 		}
 	}
 	if len(again) < len(batch) {
-		return r.runBatch(ctx, again, guarded, judge)
+		return r.runBatch(ctx, again, how, judge)
 	}
 	// No finding was singled out, so the batch is halved.
-	if err := r.runBatch(ctx, again[:len(again)/2], guarded, judge); err != nil {
+	if err := r.runBatch(ctx, again[:len(again)/2], how, judge); err != nil {
 		return err
 	}
-	return r.runBatch(ctx, again[len(again)/2:], guarded, judge)
+	return r.runBatch(ctx, again[len(again)/2:], how, judge)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/probe/scenario"
 	"github.com/steadyplan/steadyplan/internal/probe/search"
 	"github.com/steadyplan/steadyplan/internal/probe/verify"
+	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
 	"github.com/steadyplan/steadyplan/internal/tf/schema"
@@ -35,8 +36,21 @@ func claim(resourceType, path string) reproducer.Resource {
 	}}
 }
 
-func TestOnlyATrueClaimIsConfirmedAndNothingIsApplied(t *testing.T) {
-	found, touched := testkit.DefaultEngine(t), filepath.Join(t.TempDir(), "touched")
+// lateReplacement says that an update with its host unknown turns into a replacement.
+func lateReplacement(resourceType string) reproducer.Resource {
+	r := claim(resourceType, "host")
+	r.Class = cause.Action
+	r.State = cty.ObjectVal(map[string]cty.Value{"id": cty.StringVal("one"), "host": cty.StringVal("old")})
+	r.Schema = &schema.Resource{Block: &schema.Block{
+		Attributes: map[string]*schema.Attribute{"id": {Type: cty.String}, "host": {Type: cty.String}},
+	}}
+	return r
+}
+
+// requireOutcomes also requires that nothing was applied.
+func requireOutcomes(t *testing.T, found testkit.Engine, resources []reproducer.Resource, want []*verify.Outcome) {
+	t.Helper()
+	touched := filepath.Join(t.TempDir(), "touched")
 	options := verify.Options{
 		Engine:  engine.Engine{Path: found.Path, Tofu: found.IsTofu()},
 		Env:     engine.Env{"HOME=" + t.TempDir()},
@@ -46,16 +60,9 @@ func TestOnlyATrueClaimIsConfirmedAndNothingIsApplied(t *testing.T) {
 		},
 		Progress: func(int) {},
 	}
-	got, err := verify.Run(t.Context(), options, []reproducer.Resource{
-		claim("sdk_derived_before", "url"), claim("sdk_derived_before", "note"), claim("sdk_derived_after", "url"),
-	})
+	got, err := verify.Run(t.Context(), options, resources)
 	if err != nil {
 		t.Fatal(err)
-	}
-	want := []*verify.Outcome{
-		{Confirmed: true, Repaired: true},
-		{Note: "the plain engine reported an inconsistent final plan at url"},
-		{Note: "the plain engine went on to apply the resource"},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
@@ -63,4 +70,27 @@ func TestOnlyATrueClaimIsConfirmedAndNothingIsApplied(t *testing.T) {
 	if _, err := os.Stat(touched); err == nil {
 		t.Error("the provider was asked to read or change something")
 	}
+}
+
+func TestOnlyATrueClaimIsConfirmedAndNothingIsApplied(t *testing.T) {
+	requireOutcomes(t, testkit.DefaultEngine(t), []reproducer.Resource{
+		claim("sdk_derived_before", "url"), claim("sdk_derived_before", "note"), claim("sdk_derived_after", "url"),
+	}, []*verify.Outcome{
+		{Confirmed: true, Repaired: true},
+		{Note: "the plain engine reported an inconsistent final plan at url"},
+		{Note: "the plain engine went on to apply the resource"},
+	})
+}
+
+// Both faults are of one class, and share their runs.
+func TestOnlyAFaultThatAStageWaitsForCountsAsStaged(t *testing.T) {
+	const unrepaired = "under the guard, the engine reported a changed action"
+	testkit.EachEngine(t, func(t *testing.T, found testkit.Engine) {
+		requireOutcomes(t, found, []reproducer.Resource{
+			lateReplacement("sdk_moving_anywhere"), lateReplacement("sdk_moving_secretly"),
+		}, []*verify.Outcome{
+			{Confirmed: true, Staged: true, Waits: report.MayBeReplaced, Note: unrepaired},
+			{Confirmed: true, Note: unrepaired + "; no stage has it wait"},
+		})
+	})
 }

@@ -103,6 +103,21 @@ func init() {
 	})
 }
 
+// Resources whose replacement shows only once the host is known: for any host, and for one that nobody would guess.
+func init() {
+	for name, replaces := range map[string]func(host string) bool{
+		"sdk_moving_anywhere": func(string) bool { return true },
+		"sdk_moving_secretly": func(host string) bool { return host == "a" },
+	} {
+		probed(name, probedSchema{"host": optionalText()}, func(d *schema.ResourceDiff) error {
+			if d.Id() != "" && d.NewValueKnown("host") && d.HasChange("host") && replaces(d.Get("host").(string)) {
+				return d.ForceNew("host")
+			}
+			return nil
+		})
+	}
+}
+
 // A resource that no made-up value gets through: it needs a real file. It
 // rejects any other by quoting it, and has a fault behind that check.
 func init() {
