@@ -24,6 +24,8 @@ type Answer struct {
 	AddsChange bool
 	// MayReplace lists the arguments whose value, once known, may turn an update into a replacement.
 	MayReplace []string
+	// Untried lists those for which that could not be ruled out. It is no reason for a warning, only for a stage.
+	Untried []attrpath.Path
 	// Addresses lists the instances that the call was about. The guard cannot know; a rehearsal does.
 	Addresses []string
 }
@@ -68,6 +70,9 @@ func (p *planning) describe(answer *Answer, result outcome) {
 		answer.MayReplace = append(answer.MayReplace, p.PublicPath(path).String())
 	}
 	answer.MayReplace = sortedSet(answer.MayReplace)
+	for _, path := range p.proposal.Untried {
+		answer.Untried = append(answer.Untried, p.PublicPath(path))
+	}
 }
 
 func (p *planning) describeEdit(e edit, obstacle Obstacle) Edit {

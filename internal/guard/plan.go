@@ -64,7 +64,7 @@ func (g *Guard) examine(
 			e.response = g.warnOfFailure(request, e.response, failure, "its edits were left out")
 		}
 		e.response = g.tellIfBudgetIsSpent(e.response)
-		if len(p.proposal.Edits)+len(p.proposal.MayReplace) > 0 {
+		if len(p.proposal.Edits)+len(p.proposal.MayReplace)+len(p.proposal.Untried) > 0 {
 			e.planning = p
 		}
 		return nil

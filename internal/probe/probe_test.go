@@ -182,3 +182,11 @@ func TestLocateReadsAddressAndVersionOffThePath(t *testing.T) {
 		}
 	}
 }
+
+func TestStagesTakeCareOfAReplacementInsideAnUnknownBlock(t *testing.T) {
+	t.Parallel()
+	result, _ := run(t, testkit.SDK, probe.Options{Resources: []string{"sdk_untried_block"}, Verify: true})
+	if totals := result.Totals(); totals.Staged == 0 || totals.Neither() > 0 {
+		t.Errorf("got %+v", totals.Tally)
+	}
+}

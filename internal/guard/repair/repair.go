@@ -35,6 +35,8 @@ type Proposal struct {
 	Tested bool
 	// MayReplace lists the arguments whose value, once known, may turn an update into a replacement.
 	MayReplace []cty.Path
+	// Untried lists the unknown arguments of an update for which that could not be ruled out.
+	Untried []cty.Path
 	// Failures has an error for each repair that broke down, and whose edits are therefore missing.
 	// Run fills it in. The errors hold no values.
 	Failures []error
@@ -95,5 +97,6 @@ func runOne(ctx context.Context, repair Repair, plan Plan) (next Plan) {
 	}
 	next.SoFar.Tested = next.SoFar.Tested || proposal.Tested
 	next.SoFar.MayReplace = append(next.SoFar.MayReplace, proposal.MayReplace...)
+	next.SoFar.Untried = append(next.SoFar.Untried, proposal.Untried...)
 	return next
 }

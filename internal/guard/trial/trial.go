@@ -42,6 +42,8 @@ type Outcome struct {
 	Answers []cty.Value
 	// MayReplace lists the arguments for which a sample turned an update into a replacement.
 	MayReplace []cty.Path
+	// Untried lists the unknown arguments of an update about which the samples say too little to rule that out.
+	Untried []cty.Path
 	// Tested says that the provider accepted a sample for every unknown, and planned with them.
 	Tested bool
 	// Finished says that the provider answered at least once, and that no call was lost.
@@ -107,6 +109,7 @@ func (s *Series) Basic(ctx context.Context) Outcome {
 	}
 	if !s.question.Config.IsWhollyKnown() {
 		s.tryBasicScenarios(ctx)
+		s.outcome.Untried = s.untried()
 	}
 	// An answer to a sample shows chance and the clock as well as a repeat would.
 	if s.answered == 0 && !s.question.Planned.RawEquals(s.question.Prior) {
@@ -114,6 +117,21 @@ func (s *Series) Basic(ctx context.Context) Outcome {
 	}
 	s.outcome.Finished = s.answered > 0 && !s.lostCall
 	return s.outcome
+}
+
+// untried lists the holes of an update that stand for whole blocks, since the sample of one leaves its optional
+// arguments as they were. It lists all holes if the provider has refused the samples.
+func (s *Series) untried() []cty.Path {
+	if s.question.Prior.IsNull() {
+		return nil
+	}
+	var paths []cty.Path
+	for _, h := range s.holes {
+		if h.nested != nil || !s.outcome.Tested {
+			paths = append(paths, h.path)
+		}
+	}
+	return paths
 }
 
 // Thorough adds to Basic the answers that it takes to trust the length and order of a collection.

@@ -125,5 +125,6 @@ func sameFinding(a, b repair.Proposal) bool {
 	sameEdit := func(x, y repair.Edit) bool { return x.Path.Equals(y.Path) && x.Value.RawEquals(y.Value) }
 	return a.Tested == b.Tested &&
 		slices.EqualFunc(a.MayReplace, b.MayReplace, cty.Path.Equals) &&
+		slices.EqualFunc(a.Untried, b.Untried, cty.Path.Equals) &&
 		slices.EqualFunc(a.Edits, b.Edits, sameEdit)
 }

@@ -53,7 +53,7 @@ func ask(ctx context.Context, plan repair.Plan, trials *trial.Series) (repair.Pr
 	if outcome.Tested {
 		reason = report.DerivedValue
 	}
-	proposal := repair.Proposal{Tested: outcome.Tested, MayReplace: outcome.MayReplace}
+	proposal := repair.Proposal{Tested: outcome.Tested, MayReplace: outcome.MayReplace, Untried: outcome.Untried}
 	for _, w := range widenings {
 		proposal.Edits = append(proposal.Edits, repair.Edit{Path: w.Path, Value: w.Value, Reason: reason})
 	}

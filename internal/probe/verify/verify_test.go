@@ -94,3 +94,11 @@ func TestOnlyAFaultThatAStageWaitsForCountsAsStaged(t *testing.T) {
 		})
 	})
 }
+
+func TestAnUpdateWaitsIfTheProviderRefusesEverySample(t *testing.T) {
+	requireOutcomes(t, testkit.DefaultEngine(t), []reproducer.Resource{lateReplacement("sdk_untried_value")},
+		[]*verify.Outcome{{
+			Confirmed: true, Staged: true, Waits: report.ValueMayChange,
+			Note: "under the guard, the engine reported a changed action",
+		}})
+}

@@ -73,7 +73,7 @@ func (r *Rehearsal) Survey() (*Survey, error) {
 		Troubles: r.Troubles(), Settings: r.memory.settings(),
 	}
 	for _, t := range r.best.allTurns() {
-		if t.answer.Noteworthy() || t.isShielded() {
+		if t.answer.Noteworthy() || t.isShielded() || len(t.answer.Untried) > 0 {
 			for _, change := range findIn(survey.Plan, t.answer) {
 				survey.Doubts = append(survey.Doubts, t.doubtsAbout(change)...)
 			}
@@ -91,6 +91,11 @@ func (t *turn) doubtsAbout(change *plan.Change) []Doubt {
 		path, _ := attrpath.Parse(argument) // the steps before a fault still enclose the argument
 		if change.Action == plan.Update {
 			doubts = append(doubts, Doubt{MayBeReplaced, change.Address, path})
+		}
+	}
+	if change.Action == plan.Update && len(t.answer.MayReplace) == 0 {
+		for _, path := range t.answer.Untried {
+			doubts = append(doubts, Doubt{LeansOnUnknown, change.Address, path})
 		}
 	}
 	for _, e := range t.answer.Withheld {

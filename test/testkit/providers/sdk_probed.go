@@ -118,6 +118,24 @@ func init() {
 	}
 }
 
+// Resources whose replacement no sample shows: it lies in an optional argument of a block, or none is accepted.
+func init() {
+	place := &schema.Resource{Schema: probedSchema{"zone": {Type: schema.TypeString, Optional: true, ForceNew: true}}}
+	probed("sdk_untried_block", probedSchema{
+		"place": {Type: schema.TypeList, Required: true, MaxItems: 1, Elem: place},
+	}, func(*schema.ResourceDiff) error { return nil })
+
+	probed("sdk_untried_value", probedSchema{"host": optionalText()}, func(d *schema.ResourceDiff) error {
+		switch {
+		case !d.NewValueKnown("host") || !d.HasChange("host"):
+			return nil
+		case d.Get("host") != "a":
+			return errors.New("no")
+		}
+		return d.ForceNew("host")
+	})
+}
+
 // A resource that no made-up value gets through: it needs a real file. It
 // rejects any other by quoting it, and has a fault behind that check.
 func init() {
