@@ -96,7 +96,8 @@ func explainLog(log enginelog.Log, w engine.Workdir, commands report.Commands) r
 	if log.Truncated {
 		r.Warnings = append(r.Warnings, "the log has more errors or resources than explain keeps, so some are left out")
 	}
-	if !slices.ContainsFunc(log.Errors, func(e enginelog.Error) bool { return e.Kind != enginelog.Other || e.NotKnownYet }) {
+	isExplained := func(e enginelog.Error) bool { return e.Kind != enginelog.Other || e.NotKnownYet }
+	if !slices.ContainsFunc(log.Errors, isExplained) {
 		return r
 	}
 	loaded, err := loadGraphToExplain(w)
@@ -106,7 +107,7 @@ func explainLog(log enginelog.Log, w engine.Workdir, commands report.Commands) r
 	}
 	facts := explain.FactsOf(log)
 	facts.Graph, facts.Commands = loaded, commands
-	r.Findings = append(explain.Diagnose(facts).Findings, explain.UnknownInstances(facts)...)
+	r.Findings = slices.Concat(explain.Diagnose(facts).Findings, explain.UnknownInstances(facts))
 	r.Progress = explain.Progress(facts)
 	return r
 }

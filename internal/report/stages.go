@@ -61,7 +61,11 @@ var waitWords = map[WaitReason]string{
 
 func (w Wait) String() string {
 	sources := cmp.Or(Names(countFleets(w.For), maxBlocks), "another resource")
-	return fmt.Sprintf("%s waits for %s: %s.", Names(countFleets(w.Addresses), maxBlocks), sources, waitWords[w.Reason])
+	waiting := Names(countFleets(w.Addresses), maxBlocks)
+	if len(w.Addresses) > 1 {
+		waiting = "Each of " + waiting
+	}
+	return fmt.Sprintf("%s waits for %s: %s.", waiting, sources, waitWords[w.Reason])
 }
 
 // Finding words a wait for a run that has failed for want of stages.

@@ -189,7 +189,8 @@ func (f *finisher) afterPlan(last *outcome) (*step, string) {
 	case !last.plan.ChangesAnything():
 		return nil, "" // nothing is left
 	case f.result.Rounds == maxRounds:
-		return f.refuse(last, verdict.Objections, fmt.Sprintf("the plan was still inconsistent after %d rounds", maxRounds))
+		reason := fmt.Sprintf("the plan was still inconsistent after %d rounds", maxRounds)
+		return f.refuse(last, verdict.Objections, reason)
 	case len(verdict.Objections) > 0:
 		return f.offer(last, verdict.Objections)
 	}

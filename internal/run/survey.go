@@ -40,8 +40,11 @@ func (r *rehearsedRun) surveyFailure() {
 // mayNeedStages reports whether any error of the plan is at something that could be waiting for another.
 func (r *rehearsedRun) mayNeedStages() bool {
 	troubles := slices.DeleteFunc(r.rehearsal.Troubles(), func(t rehearse.Trouble) bool { return !t.Failed })
-	atSettings := slices.ContainsFunc(troubles, func(t rehearse.Trouble) bool { return t.UnknownSettings || t.Type == "" })
-	return atSettings || slices.ContainsFunc(r.log.Errors, func(e enginelog.Error) bool {
+	isAtSettings := func(t rehearse.Trouble) bool { return t.UnknownSettings || t.Type == "" }
+	if slices.ContainsFunc(troubles, isAtSettings) {
+		return true
+	}
+	return slices.ContainsFunc(r.log.Errors, func(e enginelog.Error) bool {
 		blocks := r.Graph.ResourceAt(e.File, e.Line)
 		hasDependencies := slices.ContainsFunc(blocks, func(block config.Resource) bool {
 			return len(r.Graph.Dependencies(block.Address)) > 0

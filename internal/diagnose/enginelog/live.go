@@ -63,7 +63,8 @@ var question = regexp.MustCompile(`^(?:Do you|Would you) .*\?$`)
 var (
 	changesHeading = regexp.MustCompile(
 		`^(?:(?:Terraform|OpenTofu) will (?:perform|invoke) the following action|Changes to Outputs:$)`)
-	otherHeading = regexp.MustCompile(`^(?:No changes\. |This is a refresh-only plan|Note: Objects have changed outside of )`)
+	otherHeading = regexp.MustCompile(
+		`^(?:No changes\. |This is a refresh-only plan|Note: Objects have changed outside of )`)
 )
 
 func (l *live) notePlan() {

@@ -99,7 +99,8 @@ func (p *paste) json(line []byte) bool {
 		return has(line, `"@message"`) && !has(line, "produced")
 	}
 	for rest := line; has(rest, opening); {
-		rest = rest[bytes.Index(rest, []byte(opening)):]
+		before, _, _ := bytes.Cut(rest, []byte(opening))
+		rest = rest[len(before):]
 		m, length := readJSON(rest, &p.collector)
 		if length == 0 || !p.jsonMessage(m, rest[:length]) {
 			return false

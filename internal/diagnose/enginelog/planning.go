@@ -23,7 +23,9 @@ var (
 // readPlanning fills in what an error says about why there is no plan.
 func (e *Error) readPlanning(summary, body string) {
 	summary = strings.TrimSpace(summary)
-	e.NotKnownYet = needsKnownValue.MatchString(summary) && notKnownYet.MatchString(strings.Join(strings.Fields(body), " "))
+	if needsKnownValue.MatchString(summary) {
+		e.NotKnownYet = notKnownYet.MatchString(strings.Join(strings.Fields(body), " "))
+	}
 	e.RefusedByConfiguration = refusal.MatchString(summary)
 	if !strings.HasPrefix(summary, "Moved resource instances excluded") {
 		return

@@ -46,7 +46,7 @@ func randomThing(r *rand.Rand, withUnknowns bool) cty.Value {
 func randomRefusal(r *rand.Rand) func(cty.Value) string {
 	unless := func(accepts func(string) bool, message string) func(cty.Value) string {
 		return func(config cty.Value) string {
-			if input := known(config, "input"); input != "" && !accepts(input) {
+			if input := knownInput(config); input != "" && !accepts(input) {
 				return message
 			}
 			return ""

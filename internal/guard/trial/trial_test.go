@@ -41,9 +41,9 @@ func starting(prefix string) cty.Value {
 	return unknown.Refine().NotNull().StringPrefixFull(prefix).NewValue()
 }
 
-// known returns a string argument, or "" if it is null or unknown.
-func known(config cty.Value, name string) string {
-	if v := config.GetAttr(name); values.Present(v) {
+// knownInput returns the argument "input", or "" if it is null or unknown.
+func knownInput(config cty.Value) string {
+	if v := config.GetAttr("input"); values.Present(v) {
 		return v.AsString()
 	}
 	return ""
@@ -93,7 +93,7 @@ func TestSamplesLearnFromValidation(t *testing.T) {
 
 		`no dots, please`: func(s string) bool { return !strings.Contains(s, ".") },
 	} {
-		refused := func(config cty.Value) bool { return !accepts(known(config, "input")) }
+		refused := func(config cty.Value) bool { return !accepts(knownInput(config)) }
 		fake := faithful()
 		fake.Refuses = func(config cty.Value) string {
 			if refused(config) {
@@ -116,7 +116,7 @@ func TestNoMessageOrPrefixLeadsToAStrangersHost(t *testing.T) {
 	} {
 		fake := faithful()
 		fake.Refuses = func(config cty.Value) string {
-			input := known(config, "input")
+			input := knownInput(config)
 			_, err := netip.ParseAddr(input)
 			privateAddress := err == nil && prefix != ""
 			if privateAddress || strings.HasSuffix(input, ".com") || strings.HasSuffix(input, ".org") {
@@ -156,7 +156,7 @@ func TestAReplacementIsFoundThoughNoSampleIsAccepted(t *testing.T) {
 
 func TestTheHighSampleIsLeftOutOnlyWhereItCanAddNothing(t *testing.T) {
 	copying := func(config cty.Value) cty.Value {
-		return planner.With(planner.Zeroing(config), members{"name": text(known(config, "input"))})
+		return planner.With(planner.Zeroing(config), members{"name": text(knownInput(config))})
 	}
 	for name, c := range map[string]struct {
 		config  members

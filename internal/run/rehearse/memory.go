@@ -152,7 +152,8 @@ var timestamp = regexp.MustCompile(`\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ`)
 // withoutPlanTime takes out of a request what plantimestamp has given any of the runs, as for a default tag.
 func (m *memory) withoutPlanTime(request []byte) []byte {
 	return timestamp.ReplaceAllFunc(request, func(text []byte) []byte {
-		if at, err := time.Parse(time.RFC3339, string(text)); err == nil && !at.Before(m.begun) && !at.After(time.Now()) {
+		at, err := time.Parse(time.RFC3339, string(text))
+		if err == nil && !at.Before(m.begun) && !at.After(time.Now()) {
 			return nil
 		}
 		return text

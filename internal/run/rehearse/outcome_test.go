@@ -104,7 +104,7 @@ func checkActions(t tester, w *world, plain, guarded *plan.Plan, said []string) 
 			was = before[address].Action
 		}
 		isListed := slices.Contains(w.options.Rules.Settings.ReplaceReaders, change.Address.Type)
-		if change.Action.Destroys() && !was.Destroys() && !(isListed && change.Action == plan.DeleteThenCreate) {
+		if change.Action.Destroys() && !was.Destroys() && (!isListed || change.Action != plan.DeleteThenCreate) {
 			t.Errorf("steadyplan has added the destruction of %s", address)
 		}
 		// Where nothing could be rehearsed, there is a warning instead.

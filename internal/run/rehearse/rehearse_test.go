@@ -335,7 +335,8 @@ func TestWithoutASidePlanToGoBy(t *testing.T) {
 			failing(replaced, 1, refuse), notWidened, lines{warns + "a plan on the side failed", cautious}, 1,
 		},
 		"a read that is put off might have failed": {
-			failing(read, 1, refuse), notWidened, lines{warns, withholds + "it could put off an error at data.x_dice.d"}, 1,
+			failing(read, 1, refuse), notWidened,
+			lines{warns, withholds + "it could put off an error at data.x_dice.d"}, 1,
 		},
 		"an error":      {failing(replaced, 1, lose), notWidened, lines{warns + "it was lost", cautious}, 1},
 		"a later error": {failing(replaced, 2, lose), notWidened, lines{warns + "it was lost", cautious}, 2},

@@ -109,7 +109,8 @@ func (r *Rehearsal) actionDifferences(side *sideRun) []actionDifference {
 		if was := baseline[address]; was != nil {
 			d.plain = was.Action
 		}
-		if d.plain != d.Action && !(d.plain.Replaces() && d.Action.Replaces()) {
+		bothReplace := d.plain.Replaces() && d.Action.Replaces()
+		if d.plain != d.Action && !bothReplace {
 			differences = append(differences, d)
 		}
 	}

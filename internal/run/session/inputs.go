@@ -50,7 +50,8 @@ func (s *Session) KeepInputs() error {
 // isReadOnce is true of a pipe, as from -var-file=<(...), and of what a run on the side would not inherit.
 func isReadOnce(path string) bool {
 	info, err := os.Stat(path)
-	isDescriptor := path == "/dev/stdin" || strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/self/")
+	isDescriptor := path == "/dev/stdin" ||
+		strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/self/")
 	return err == nil && !info.IsDir() && (!info.Mode().IsRegular() || isDescriptor)
 }
 

@@ -12,9 +12,10 @@ const (
 	heading = "\nTerraform will perform the following actions:\n\n  # t.a will be updated in-place\n" +
 		"      + text = <<-EOT\n            Do you want to perform these actions?\n        EOT\n\n" +
 		"\x1b[1mPlan:\x1b[0m 0 to add, 1 to change, 0 to destroy.\n"
-	question = "\x1b[0m\x1b[1m\nDo you want to perform these actions?\x1b[0m\n  Only 'yes' will do.\n\n  Enter a value: "
-	summary  = `{"@level":"info","type":"change_summary"}` + "\n"
-	started  = `{"@level":"info","type":"apply_start","hook":{"resource":{"addr":"t.a"},"action":"update"}}` + "\n"
+	question = "\x1b[0m\x1b[1m\nDo you want to perform these actions?\x1b[0m\n" +
+		"  Only 'yes' will do.\n\n  Enter a value: "
+	summary = `{"@level":"info","type":"change_summary"}` + "\n"
+	started = `{"@level":"info","type":"apply_start","hook":{"resource":{"addr":"t.a"},"action":"update"}}` + "\n"
 )
 
 // However the engine's text is cut into pieces, the user gets all of it, with our part at the bar.

@@ -32,7 +32,8 @@ var (
 // SamePlan returns a plan command that plans what the line does, and has no other effect. It fails on a
 // flag that is not known to bear repeating.
 func (l CommandLine) SamePlan() (CommandLine, error) {
-	if others := l.Without(slices.Concat(repeatedFlags, ApplyingFlags, outputFlags, lockFlags)...).Flags; len(others) > 0 {
+	others := l.Without(slices.Concat(repeatedFlags, ApplyingFlags, outputFlags, lockFlags)...).Flags
+	if len(others) > 0 {
 		return l, fmt.Errorf("-%s may not bear repeating", others[0].Name)
 	}
 	return l.Only(repeatedFlags...).As("plan"), nil
