@@ -52,8 +52,13 @@ func (s *stager) chooseStage(survey *rehearse.Survey) *step {
 	}
 
 	repeats, remaining := s.history.Divide(survey.Plan)
-	outputsAreLeft := survey.Plan.ChangesOutputs && !s.succeeded && len(repeats) == 0
-	if !isFirst && !survey.Failed && len(remaining) == 0 && !outputsAreLeft {
+	// Only an apply without targets writes every output, and that would repeat what has come back.
+	outputsAreLeft := survey.Plan.ChangesOutputs && !s.succeeded
+	if !isFirst && !survey.Failed && len(remaining) == 0 && (!outputsAreLeft || len(repeats) > 0) {
+		if outputsAreLeft {
+			s.warnFirst("every stage had targets, so some outputs may not have been written. " +
+				"An apply without -stages writes them")
+		}
 		return s.settle(repeats, "")
 	}
 	if len(s.stages.List) == maxStages {

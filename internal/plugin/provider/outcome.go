@@ -1,9 +1,13 @@
 package provider
 
+import "slices"
+
 // Outcome is how a call about an object, or a data source, has gone.
 type Outcome struct {
 	Type   string
 	Failed bool
+	// AtArgument says that a failed plan has blamed one of the arguments.
+	AtArgument bool
 	// Gone says that a refresh has found no object.
 	Gone bool
 }
@@ -13,7 +17,10 @@ func OutcomeOf(method Method, request, response []byte) (Outcome, bool) {
 	outcome := Outcome{Type: message(request).Text(readRequestType)}
 	switch method {
 	case Plan:
-		outcome.Failed = PlanResponse(response).Diagnostics().HasError()
+		diagnostics := PlanResponse(response).Diagnostics()
+		outcome.Failed = diagnostics.HasError()
+		isAtArgument := func(d Diagnostic) bool { return d.Error && len(d.Path) > 0 }
+		outcome.AtArgument = slices.ContainsFunc(diagnostics, isAtArgument)
 	case Read, ReadData, Import:
 		outcome.Failed = decodeDiagnostics(message(response).Repeated(readResponseDiagnostics)).HasError()
 	default:

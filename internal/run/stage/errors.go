@@ -57,6 +57,11 @@ func (s *survey) cure(e enginelog.Error, pos config.Pos, site config.Site) (repo
 	if files := s.filesNamedBy(site); len(files) > 0 {
 		return report.FileNotWritten, files
 	}
+	// An argument that the provider rejects stays wrong, whatever else is applied.
+	isAtArgument := func(t rehearse.Trouble) bool { return t.AtArgument && t.Type == site.Type }
+	if slices.ContainsFunc(s.Troubles, isAtArgument) {
+		return "", nil
+	}
 	return report.CannotPlanYet, s.dependenciesOf(site.Address())
 }
 

@@ -92,6 +92,9 @@ func TestChoose(t *testing.T) {
 			"t.size", report.SettingsUnknown, 0},
 		{"a provider's error", "t.size", survey{Errors: at("t.object"), Troubles: failed("t", "t", false)},
 			"t.size", report.CannotPlanYet, 0},
+		{"a rejected argument", "t.size", survey{Errors: at("t.object"), Troubles: []rehearse.Trouble{
+			{Provider: "hashicorp/t", Outcome: provider.Outcome{Type: "t", Failed: true, AtArgument: true}},
+		}}, "", "", 1},
 		{"the engine's error", "t.size", survey{Errors: at("t.object")}, "", "", 1},
 		{"no declared dependency", "t.size", survey{Errors: at("t.alone"), Troubles: failed("t", "t", false)},
 			"", "", 1},
