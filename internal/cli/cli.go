@@ -37,7 +37,7 @@ func dispatch(calledAs string, args []string) (supervise.Status, error) {
 		return supervise.Status{}, helper(args)
 	}
 	if _, inPlace := launcher.ReplacedEngine(calledAs); inPlace {
-		return runEngine(calledAs, args, os.Environ())
+		return runFront(calledAs, args, os.Environ())
 	}
 	if bundle.IsProvider(calledAs) {
 		return bundle.Serve(calledAs, args, os.Environ())
@@ -59,7 +59,7 @@ func dispatch(calledAs string, args []string) (supervise.Status, error) {
 	if isOwn(root, args) {
 		return supervise.Status{}, runOwn(root, args)
 	}
-	return runEngine(calledAs, args, env)
+	return runFront(calledAs, args, env)
 }
 
 // exitError ends an own subcommand with a status other than 1. Its cause, if

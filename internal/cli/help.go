@@ -127,7 +127,7 @@ func (h helpRequest) show(root *cobra.Command, calledAs string, env engine.Env) 
 		ours = commandHelp[h.topic[0]]
 	}
 	fmt.Print(ours)
-	status, err := runEngine(calledAs, args, env)
+	status, err := runFront(calledAs, args, env)
 	if err != nil && ours != "" {
 		// Whoever has no engine yet has still been given the help that there is.
 		fmt.Printf("It cannot be shown: %s\n", report.Inert(err.Error()))

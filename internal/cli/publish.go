@@ -13,7 +13,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
 )
 
-// This file writes the report of a guarded run. Nothing here changes the exit status: that is the engine's.
+// This file writes the report of a guarded run. A failure to do so is said, and leaves the exit status alone.
 
 // removeEarlierReport keeps a pipeline from taking the last run's report for that of one which fails early.
 func removeEarlierReport(env engine.Env) {

@@ -49,9 +49,9 @@ func newCall(calledAs string, args []string, env engine.Env) (c call, err error)
 	return c, err
 }
 
-// runEngine is the process that the user started, or that a launcher started in
+// runFront is the process that the user started, or that a launcher started in
 // the engine's place.
-func runEngine(calledAs string, args []string, env engine.Env) (supervise.Status, error) {
+func runFront(calledAs string, args []string, env engine.Env) (supervise.Status, error) {
 	args = launcher.RestoreOwnFlags(calledAs, args, env)
 	off := settings.IsOff(env.Get)
 	c, err := newCall(calledAs, args, env)

@@ -31,7 +31,7 @@ type outcome struct {
 	allowed  []attrpath.Path
 }
 
-// review makes those of the repairs' edits that keep the promises. Every edit to a plan passes through here.
+// review makes those of the repairs' edits that keep the promises. Every proposal passes through here.
 func (p *planning) review(judge Judge) outcome {
 	// The engine never checks a plan without a change. Giving it one that may become a replacement, or that
 	// is only half repaired, would stop a run that works.

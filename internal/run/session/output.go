@@ -51,13 +51,14 @@ var blank = regexp.MustCompile(`^(\s|\x1b\[[0-9;]*m)*$`)
 func (o *output) cutAtEndOfPlan(text []byte) (show, unread []byte, ended bool) {
 	for line := range bytes.Lines(text) {
 		text = text[len(line):]
+		wasPrinted := o.planPrinted()
 		printed, ended := o.scan(line)
 		o.held = append(o.held, line...)
 		// Whatever its question was, the engine now waits for the answer.
 		if ended || printed && bytes.Contains(o.held, []byte("  Enter a value")) && !bytes.HasSuffix(line, newline) {
 			return show, text, true
 		}
-		if !printed || bytes.HasSuffix(line, newline) && !blank.Match(o.held) {
+		if !wasPrinted || bytes.HasSuffix(line, newline) && !blank.Match(o.held) {
 			show, o.held = append(show, o.held...), o.held[:0]
 		}
 	}

@@ -45,8 +45,8 @@ func (k *sockets) stop() {
 	defer k.calls.Unlock()
 }
 
-// route is every relay's hook.
-func (s *Session) route(ctx context.Context, call relay.Call, next relay.Handler) ([]byte, error) {
+// dispatch is every relay's hook. The socket tells the real run's calls from those of a side plan.
+func (s *Session) dispatch(ctx context.Context, call relay.Call, next relay.Handler) ([]byte, error) {
 	k := s.real
 	if filepath.Dir(call.Conn.Socket()) == s.aside.dir {
 		k = s.aside

@@ -12,11 +12,11 @@ import (
 )
 
 // explain returns what the place of an error has to wait for, or nothing if no stage would cure it.
-func (s *survey) explain(e enginelog.Error) []Wait {
-	pos := s.Graph.Normalize(config.Pos{File: e.File, Line: e.Line})
-	sites := s.Graph.SitesSpanning(pos)
+func (x *index) explain(e enginelog.Error) []Wait {
+	pos := x.Graph.Normalize(config.Pos{File: e.File, Line: e.Line})
+	sites := x.Graph.SitesSpanning(pos)
 	if e.Address != "" && !e.Partial {
-		sites = s.Graph.SitesAt(e.Address)
+		sites = x.Graph.SitesAt(e.Address)
 	}
 	var waits []Wait
 	for _, site := range sites {
@@ -24,7 +24,7 @@ func (s *survey) explain(e enginelog.Error) []Wait {
 		if e.Address != "" && !e.Partial {
 			wait.Address = e.Address
 		}
-		if wait.Reason, wait.For = s.cure(e, pos, site); len(wait.For) > 0 {
+		if wait.Reason, wait.For = x.cure(e, pos, site); len(wait.For) > 0 {
 			waits = append(waits, wait)
 		}
 	}
@@ -32,37 +32,41 @@ func (s *survey) explain(e enginelog.Error) []Wait {
 }
 
 // cure is the list of the errors that a stage can cure. All rest on evidence, and none on a provider's words.
-func (s *survey) cure(e enginelog.Error, pos config.Pos, site config.Site) (report.WaitReason, []*plan.Change) {
-	failed := func(unknownSettings bool) bool {
-		return slices.ContainsFunc(s.Troubles, func(t rehearse.Trouble) bool {
-			return t.Failed && t.Type == site.Type && isProviderOf(site, t.Provider) &&
-				(t.UnknownSettings || !unknownSettings)
-		})
-	}
+// After a typed command, mayNeedStages in package run decides whether a failure is surveyed at all.
+func (x *index) cure(e enginelog.Error, pos config.Pos, site config.Site) (report.WaitReason, []*plan.Change) {
+	failures := x.failuresLike(site)
+	hasFailed := len(failures) > 0
+	hadUnknownSettings := slices.ContainsFunc(failures, func(t rehearse.Trouble) bool { return t.UnknownSettings })
 	switch {
 	case e.NotKnownYet:
-		return report.InstancesUnknown, s.readAt(pos)
+		return report.InstancesUnknown, x.readAt(pos)
 	case e.Kind != enginelog.Other || e.RefusedByConfiguration:
 		return "", nil
-	case site.Kind == config.Provider && failed(true):
-		return report.SettingsUnknown, s.readAt(site.Pos)
-	case site.Kind == config.Provider && failed(false):
-		return report.FileNotWritten, s.filesNamedBy(site)
-	case !site.Kind.IsResource() || !failed(false):
+	case site.Kind == config.Provider && hadUnknownSettings:
+		return report.SettingsUnknown, x.readAt(site.Pos)
+	case site.Kind == config.Provider && hasFailed:
+		return report.FileNotWritten, x.filesNamedBy(site)
+	case !site.Kind.IsResource() || !hasFailed:
 		return "", nil
 	}
-	if settings := s.settingsOf(site); failed(true) && len(settings) > 0 {
+	if settings := x.settingsOf(site); hadUnknownSettings && len(settings) > 0 {
 		return report.SettingsUnknown, settings
 	}
-	if files := s.filesNamedBy(site); len(files) > 0 {
+	if files := x.filesNamedBy(site); len(files) > 0 {
 		return report.FileNotWritten, files
 	}
 	// An argument that the provider rejects stays wrong, whatever else is applied.
-	isAtArgument := func(t rehearse.Trouble) bool { return t.AtArgument && t.Type == site.Type }
-	if slices.ContainsFunc(s.Troubles, isAtArgument) {
+	if slices.ContainsFunc(failures, func(t rehearse.Trouble) bool { return t.AtArgument }) {
 		return "", nil
 	}
-	return report.CannotPlanYet, s.dependenciesOf(site.Address())
+	return report.CannotPlanYet, x.dependenciesOf(site.Address())
+}
+
+// failuresLike returns the errors that providers gave for blocks of a site's type. A call has no address.
+func (x *index) failuresLike(site config.Site) []rehearse.Trouble {
+	return slices.DeleteFunc(slices.Clone(x.Troubles), func(t rehearse.Trouble) bool {
+		return !t.Failed || t.Type != site.Type || !isProviderOf(site, t.Provider)
+	})
 }
 
 func isProviderOf(site config.Site, source string) bool {

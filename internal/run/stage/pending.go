@@ -15,8 +15,8 @@ import (
 
 // This file finds the pending changes behind an expression, a provider or a resource.
 
-// survey is the input, indexed.
-type survey struct {
+// index is the input, arranged for looking up.
+type index struct {
 	Input
 	// pending lists the creates, updates and replacements by block, and deferred the reads that wait for the apply.
 	pending, deferred map[string][]*plan.Change
@@ -26,8 +26,8 @@ type survey struct {
 	files map[string][]*plan.Change
 }
 
-func newSurvey(in Input) *survey {
-	s := &survey{
+func newIndex(in Input) *index {
+	x := &index{
 		Input: in, pending: map[string][]*plan.Change{}, deferred: map[string][]*plan.Change{},
 		behind: map[config.Pos][]*plan.Change{}, files: map[string][]*plan.Change{},
 	}
@@ -35,44 +35,44 @@ func newSurvey(in Input) *survey {
 		block := c.Address.Block().String()
 		switch {
 		case c.Action == plan.Read:
-			s.deferred[block] = append(s.deferred[block], c)
+			x.deferred[block] = append(x.deferred[block], c)
 		case c.IsCurrent() && (c.Action.Creates() || c.Action == plan.Update && !c.UpdatesOnlySensitivity()):
-			s.pending[block] = append(s.pending[block], c)
+			x.pending[block] = append(x.pending[block], c)
 		}
 	}
-	return s
+	return x
 }
 
 // changes lists the pending changes by block.
-func (s *survey) changes() []*plan.Change {
+func (x *index) changes() []*plan.Change {
 	var all []*plan.Change
-	for _, block := range slices.Sorted(maps.Keys(s.pending)) {
-		all = append(all, s.pending[block]...)
+	for _, block := range slices.Sorted(maps.Keys(x.pending)) {
+		all = append(all, x.pending[block]...)
 	}
 	return all
 }
 
 // readAt returns the pending changes that make the expressions on a line unknown.
-func (s *survey) readAt(pos config.Pos) []*plan.Change {
-	if _, known := s.behind[pos]; !known {
-		s.behind[pos] = s.readBy(addr.Resource{}, s.Graph.SourcesAt(pos))
+func (x *index) readAt(pos config.Pos) []*plan.Change {
+	if _, known := x.behind[pos]; !known {
+		x.behind[pos] = x.readBy(addr.Resource{}, x.Graph.SourcesAt(pos))
 	}
-	return s.behind[pos]
+	return x.behind[pos]
 }
 
 // readBy returns the pending changes that some references lead to: those that leave the value unknown, or
 // else all of them.
-func (s *survey) readBy(reader addr.Resource, references []graph.Source) []*plan.Change {
+func (x *index) readBy(reader addr.Resource, references []graph.Source) []*plan.Change {
 	var unknown, others []*plan.Change
 	for _, reference := range references {
 		if !reference.Direct {
 			continue
 		}
 		// Applying a read changes nothing. It is what the read waits for that has to be applied.
-		if len(s.deferred[reference.Address]) > 0 {
-			unknown = append(unknown, s.dependenciesOf(reference.Address)...)
+		if len(x.deferred[reference.Address]) > 0 {
+			unknown = append(unknown, x.dependenciesOf(reference.Address)...)
 		}
-		for _, c := range s.pending[reference.Address] {
+		for _, c := range x.pending[reference.Address] {
 			switch {
 			case !reference.MayMean(reader, c.Address):
 			case mayBeUnknown(c, reference.Path):
@@ -96,19 +96,19 @@ func mayBeUnknown(c *plan.Change, path attrpath.Path) bool {
 }
 
 // dependenciesOf returns the pending changes that the engine makes before it comes to a block.
-func (s *survey) dependenciesOf(address string) []*plan.Change {
+func (x *index) dependenciesOf(address string) []*plan.Change {
 	var changes []*plan.Change
-	for _, block := range slices.Sorted(maps.Keys(s.Graph.Dependencies(address))) {
-		changes = append(changes, s.pending[block]...)
+	for _, block := range slices.Sorted(maps.Keys(x.Graph.Dependencies(address))) {
+		changes = append(changes, x.pending[block]...)
 	}
 	return changes
 }
 
 // settingsOf returns the pending changes that the settings of a resource's provider read.
-func (s *survey) settingsOf(resource config.Site) []*plan.Change {
+func (x *index) settingsOf(resource config.Site) []*plan.Change {
 	block, found := resource.ProviderBlock()
 	if !found {
 		return nil
 	}
-	return s.readAt(block.Pos)
+	return x.readAt(block.Pos)
 }

@@ -49,10 +49,10 @@ type Choice struct {
 
 // Choose picks the next stage.
 func Choose(in Input) Choice {
-	s := newSurvey(in)
+	x := newIndex(in)
 	var choice Choice
 	for _, e := range in.Errors {
-		waits := s.explain(e)
+		waits := x.explain(e)
 		if len(waits) == 0 {
 			choice.Unexplained = append(choice.Unexplained, e)
 		}
@@ -62,21 +62,21 @@ func Choose(in Input) Choice {
 		return Choice{Unexplained: choice.Unexplained}
 	}
 	for _, hazard := range hazards {
-		choice.Waits = append(choice.Waits, hazard(s)...)
+		choice.Waits = append(choice.Waits, hazard(x)...)
 	}
 	choice.Waits = slices.DeleteFunc(choice.Waits, func(w Wait) bool { return len(w.For) == 0 })
-	choice.Targets = s.targetsOf(choice.Waits)
+	choice.Targets = x.targetsOf(choice.Waits)
 	return choice
 }
 
 // targetsOf leaves out what waits itself, or would bring in something that does.
-func (s *survey) targetsOf(waits []Wait) []*plan.Change {
+func (x *index) targetsOf(waits []Wait) []*plan.Change {
 	var wanted []*plan.Change
 	for _, wait := range waits {
 		wanted = append(wanted, wait.For...)
 	}
 	wanted = report.Unique(wanted)
-	if free := Without(s.Graph, wanted, Waiting(waits)); len(free) > 0 {
+	if free := Without(x.Graph, wanted, Waiting(waits)); len(free) > 0 {
 		return free
 	}
 	// The graph may see a circle where there is none. What depends on an error is not in the plan at all.
