@@ -17,6 +17,7 @@ func TestPromise5AnAddedUpdateThatWouldStopTheApplyIsLeftOut(t *testing.T) {
 		"it holds":       {exchange{prior: stored, planned: renamed}, renamed, "0"},
 		"it replaces":    {exchange{prior: stored, planned: renamed, requiresReplace: "name"}, stored, "1"},
 		"it contradicts": {exchange{prior: stored, planned: box("name=b note=y")}, stored, "1"},
+		"it is deleted":  {exchange{prior: stored, planned: noBox}, noBox, "0"},
 		"the user's own": {exchange{prior: other, planned: renamed, requiresReplace: "name"}, renamed, "0"},
 	} {
 		t.Run(name, func(t *testing.T) {

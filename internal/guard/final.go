@@ -32,6 +32,10 @@ func (f Final) Hook(ctx context.Context, call relay.Call, next relay.Handler) ([
 	if err != nil {
 		return nil, err
 	}
+	// The engine may destroy an object for which the provider had planned an update, as with replace_triggered_by.
+	if provider.PlanResponse(answer).Planned().Untyped().IsNull() {
+		return answer, nil
+	}
 	response := f.giveUpAdded(call, f.approved.keepUnchanged(call.Request, answer))
 	// The engine does not hold the legacy SDK to its final plan.
 	if response.Legacy() {
