@@ -1,6 +1,7 @@
 package soak
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -57,6 +58,9 @@ func (c *comparison) checkProvisioners() {
 	}
 }
 
+// valueInError matches a value that the engine quotes in the error of an expression, in JSON or for people.
+var valueInError = regexp.MustCompile(`"statement":"is [^}]*|│ \S+ is ".*`)
+
 func (c *comparison) checkSecrets() {
 	seed, planted := c.scenario.Seed, c.scenario.Planted()
 	for _, value := range []string{scenario.Secret, planted} {
@@ -64,7 +68,12 @@ func (c *comparison) checkSecrets() {
 			c.found(tellsSecret, "the report holds %q", value)
 		}
 	}
-	if line := lineWith(c.guarded.printed, planted); line != "" && !strings.Contains(c.plain.printed, planted) {
+	printed := c.guarded.printed
+	// The plain engine prints the same when its second apply comes as far as that condition.
+	if c.plain.failsWith(inconsistentPlan) && !c.guarded.refused {
+		printed = valueInError.ReplaceAllString(printed, "")
+	}
+	if line := lineWith(printed, planted); line != "" && !strings.Contains(c.plain.printed, planted) {
 		c.found(printsSecret, "%s", line)
 	}
 	if program := c.guarded.inArguments[seed]; program != "" && c.plain.inArguments[seed] == "" {
