@@ -2,8 +2,8 @@ package rehearse_test
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -180,8 +180,7 @@ func answerConfigured(settings cty.Value, method provider.Method, request messag
 		return field(1, subject), nil
 	case provider.ReadData: // it has another answer each time
 		note("roll")
-		rolls := len(notedIn(os.Getenv(journal.Variable), "roll"))
-		return field(1, encode(planner.With(decode(subject), members{"out": text(fmt.Sprint(rolls))}))), nil
+		return field(1, encode(planner.With(decode(subject), members{"out": text(rand.Text())}))), nil
 	case provider.Apply:
 		planned := provider.ApplyRequest(request).Planned()
 		note("apply with", spell(decode(planned), "out"))

@@ -45,8 +45,9 @@ func TestAllRunsSeeOneWorld(t *testing.T) {
 	for _, o := range []order{forwards, backwards, atOnce} {
 		t.Run(string(o), func(t *testing.T) {
 			r, made := planned(t, with(config), o)
-			expect(t, "the twins' answers", rolled(made.Plan), "[1 2]")
-			expect(t, "on the side", rolled(r.Plan()), "[1 2]")
+			rolls := rolled(made.Plan)
+			expect(t, "the twins' answers differ", rolls[0] != rolls[1], "true")
+			expect(t, "on the side", rolled(r.Plan()), fmt.Sprint(rolls))
 			expect(t, "reads", slices.Sorted(slices.Values(noted("read", "roll"))),
 				"[read x_box.b read x_box.c[0] read x_box.c[1] read x_src.a roll roll]")
 		})
