@@ -23,6 +23,8 @@ func finishingInFlight(worker *supervise.Worker, hook relay.Hook) relay.Hook {
 			applying.Add(1)
 			defer applying.Add(-1)
 		}
+		// A signal takes a moment to be passed on, in which an engine that got its answer could run far ahead.
+		defer worker.AwaitDelivery()
 		return hook(ctx, call, next)
 	}
 }

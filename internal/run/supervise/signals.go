@@ -34,12 +34,25 @@ func (w *Worker) arrive(a arrival) {
 		return
 	}
 	w.unmatched = append(w.unmatched, &a)
+	delivered := make(chan struct{})
+	w.delivered = delivered
 	w.decideLater(func() {
+		defer close(delivered)
 		if i := slices.Index(w.unmatched, &a); i >= 0 {
 			w.unmatched = slices.Delete(w.unmatched, i, i+1)
 			w.signalEngine(a.signal)
 		}
 	})
+}
+
+// AwaitDelivery waits until the engine has been given any signal that has come here.
+func (w *Worker) AwaitDelivery() {
+	w.mu.Lock()
+	delivered := w.delivered
+	w.mu.Unlock()
+	if delivered != nil {
+		<-delivered
+	}
 }
 
 // decideLater calls decide, under the lock, once any signal that was sent along

@@ -35,6 +35,8 @@ type Worker struct {
 	// engine has been interrupted or is about to be.
 	stoppedBy syscall.Signal
 	unmatched []*arrival
+	// delivered is closed once the latest of those has been dealt with.
+	delivered chan struct{}
 	// withdrawn says that the engine's output is not to be shown, so it need not run.
 	withdrawn bool
 	orphaned  bool
