@@ -3,6 +3,7 @@ package guard
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/report"
@@ -58,11 +59,17 @@ func (a Answer) mayReplaceUnplaced() bool { return len(a.MayReplace) > 0 && len(
 
 // describe fills in what a review did.
 func (p *planning) describe(answer *Answer, result outcome) {
+	unknown := sync.OnceValue(p.unknownArguments)
+	describe := func(e edit, obstacle Obstacle) Edit {
+		described := p.describeEdit(e, obstacle)
+		described.Repair.Unknown = behind(e, unknown())
+		return described
+	}
 	for _, e := range result.admitted {
-		answer.Made = append(answer.Made, p.describeEdit(e, Obstacle{}))
+		answer.Made = append(answer.Made, describe(e, Obstacle{}))
 	}
 	for _, w := range result.withheld {
-		answer.Withheld = append(answer.Withheld, p.describeEdit(w.edit, w.obstacle))
+		answer.Withheld = append(answer.Withheld, describe(w.edit, w.obstacle))
 	}
 	answer.Allowed = result.allowed
 	answer.AddsChange = p.Action == plan.NoOp && len(result.admitted) > 0
@@ -101,7 +108,7 @@ func Summarize(answers []Answer) report.Report {
 		for _, e := range visible(answer.Withheld) {
 			r.Withheld = append(r.Withheld, report.Withheld{
 				Repair: e.Repair.Repair, Type: e.Repair.Type, Path: e.Repair.Path, Addresses: answer.Addresses,
-				Because: e.Obstacle.String(), Reader: e.Obstacle.Reader,
+				Because: e.Obstacle.String(), Reader: e.Obstacle.Reader, Origin: e.Repair.Origin,
 			})
 		}
 		if answer.mayReplaceUnplaced() {

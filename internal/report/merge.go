@@ -42,7 +42,7 @@ func Merge(reports ...Report) Report {
 func mergeRepairs(repairs []Repair) []Repair {
 	compare := func(a, b Repair) int {
 		return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Repair, b.Repair),
-			cmp.Compare(a.Reason, b.Reason), slices.Compare(a.Hides, b.Hides))
+			cmp.Compare(a.Reason, b.Reason), slices.Compare(a.Hides, b.Hides), a.compare(b.Origin))
 	}
 	return fold(repairs, compare, func(alike []Repair) Repair {
 		merged := alike[0]
@@ -55,13 +55,17 @@ func mergeRepairs(repairs []Repair) []Repair {
 func mergeWithheld(withheld []Withheld) []Withheld {
 	compare := func(a, b Withheld) int {
 		return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(a.Path, b.Path),
-			cmp.Compare(a.Repair, b.Repair), cmp.Compare(a.Because, b.Because))
+			cmp.Compare(a.Repair, b.Repair), cmp.Compare(a.Because, b.Because), a.compare(b.Origin))
 	}
 	return fold(withheld, compare, func(alike []Withheld) Withheld {
 		merged := alike[0]
 		merged.Addresses = gather(alike, func(w Withheld) []string { return w.Addresses })
 		return merged
 	})
+}
+
+func (o Origin) compare(other Origin) int {
+	return cmp.Or(slices.Compare(o.Unknown, other.Unknown), slices.Compare(o.WaitsFor, other.WaitsFor))
 }
 
 // fold sorts items, and makes one of each run that compares equal.

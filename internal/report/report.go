@@ -49,6 +49,16 @@ type Repair struct {
 	Replaces []string `json:"replaces,omitempty"`
 	// Hides lists the arguments inside Path that change, but no longer show in the plan.
 	Hides []string `json:"hides,omitempty"`
+	Origin
+}
+
+// Origin is the unknown values that lie behind a repair. It is empty for one that has another cause.
+type Origin struct {
+	// Unknown lists the resource's arguments that are not known yet. The provider's plan leans on at least one.
+	Unknown []string `json:"unknown,omitempty"`
+	// WaitsFor lists the resources with a pending change that those arguments read. An address has an
+	// instance key only where the reference spells one out.
+	WaitsFor []string `json:"waits_for,omitempty"`
 }
 
 // Withheld is a repair that was left out because it could break the run.
@@ -60,6 +70,7 @@ type Withheld struct {
 	// Addresses lists the instances, and Reader is what would have come to harm. Either may be unknown.
 	Addresses []string `json:"addresses,omitempty"`
 	Reader    string   `json:"reader,omitempty"`
+	Origin
 }
 
 // Finding is one cause of trouble, however many errors it led to.

@@ -53,6 +53,8 @@ type Edit struct {
 	// ChangesOnApply says that the apply changes the value. Without it, the edit is taken to be about a
 	// plan that leans on an unknown, whose readers need more care. BuiltIn says that the rule is a built-in one.
 	ChangesOnApply, BuiltIn bool
+	// Undecided lists the arguments for want of whose values the rule cannot tell whether it applies.
+	Undecided []attrpath.Path
 	// Invisible marks an edit that shows in no plan, and so is not reported.
 	Invisible bool
 	// Hides lists the changes that the provider's plan shows at or below Path, and that Value

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"context"
+	"sync"
 
 	"github.com/steadyplan/steadyplan/internal/guard/repair"
 	"github.com/steadyplan/steadyplan/internal/report"
@@ -37,6 +38,7 @@ func (c *Config) Propose(_ context.Context, plan repair.Plan) repair.Proposal {
 func (r Rule) addEdits(edits []repair.Edit, plan repair.Plan, change Change) []repair.Edit {
 	// From the legacy SDK the engine takes any result, so only a reader can trip.
 	needsReader := r.onlyIfRead || (plan.Legacy && !r.OnUnknownProvider())
+	undecided := sync.OnceValue(func() []attrpath.Path { return r.undecided(change) })
 	for _, target := range r.Targets(change) {
 		if needsReader && !plan.IsRead(target.Path) {
 			continue
@@ -49,7 +51,7 @@ func (r Rule) addEdits(edits []repair.Edit, plan repair.Plan, change Change) []r
 		edits = append(edits, repair.Edit{
 			Path: target.Path, Value: value,
 			Reason: report.ByRule, Rule: r.Name, RuleReason: r.Reason,
-			ChangesOnApply: true, BuiltIn: r.IsBuiltin(),
+			ChangesOnApply: true, BuiltIn: r.IsBuiltin(), Undecided: undecided(),
 		})
 	}
 	return edits
