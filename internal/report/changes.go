@@ -6,7 +6,6 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
 	"github.com/steadyplan/steadyplan/internal/tf/plan"
@@ -55,14 +54,14 @@ const (
 	// smallestFleet is how many instances of one block are counted instead of named.
 	smallestFleet = 4
 	maxBlocks     = 10
+	maxPaths      = 20
 )
 
 // WriteChanges writes how the plan differs from the plain engine's, and nothing if it does not.
-func (r Report) WriteChanges(w io.Writer) error {
-	var t text
-	t.changes(r)
-	t.foreseen(r)
-	t.stages(r.Stages)
+func (r Report) WriteChanges(w io.Writer, coloured bool) error {
+	t := textFor(w)
+	t.coloured = coloured
+	t.summary(r)
 	if t.Len() == 0 {
 		return nil
 	}
@@ -70,17 +69,25 @@ func (r Report) WriteChanges(w io.Writer) error {
 	return err
 }
 
+// summary starts with what may destroy an object.
+func (t *text) summary(r Report) {
+	t.foreseen(r)
+	t.changes(r)
+	t.stages(r.Stages)
+}
+
 func (t *text) changes(r Report) {
 	groups := r.notesByAddress().fold()
 	if len(groups) == 0 {
 		return
 	}
-	t.line("What steadyplan changed:")
+	t.gap()
+	t.colouredLine(bold, "What steadyplan changed:")
 	for _, group := range groups[:min(len(groups), maxGroups)] {
 		t.line("")
-		t.line("  %s", Names(countFleets(group.addresses), maxBlocks))
-		for _, line := range group.lines {
-			t.line("    %s", line)
+		t.colouredLine(bold, "  %s", Names(countFleets(group.addresses), maxBlocks))
+		for _, n := range group.notes {
+			t.note(n)
 		}
 	}
 	if rest := len(groups) - maxGroups; rest > 0 {
@@ -89,80 +96,79 @@ func (t *text) changes(r Report) {
 	}
 	if len(r.Withheld) > 0 && r.Finish == nil && r.Stages == nil {
 		t.line("")
-		t.line("  If a withheld value does change, the apply may stop on an inconsistent plan, as it would without")
-		t.line("  steadyplan. `steadyplan apply -finish` then carries on within the approved plan.")
+		t.line("  If a withheld value does change, the apply may stop, as it would without steadyplan.")
+		t.line("  `steadyplan apply -finish` then carries on within the approved plan.")
 	}
 }
 
-// weight orders resources by how much a reviewer needs to see them.
+func (t *text) note(n note) {
+	t.colouredLine(n.colour, "    %s", n.headline)
+	if n.caution != "" {
+		t.colouredLine(yellow, "      %s", n.caution)
+	}
+	t.labelled("      why:       ", n.why)
+	t.labelled("      unknown:   ", n.unknown)
+	t.labelled("      waits for: ", n.waitsFor)
+}
+
+// weight orders notes by how much a reviewer needs to see them.
 type weight uint8
 
 const (
 	onlyWidened weight = iota
-	mayStop
+	hidesChange
 	otherAction
+	mayStop
 	destruction
 )
 
-// notes is what there is to say about some resources.
-type notes struct {
-	addresses []string
-	lines     []string
-	weight    weight
+// note is one thing to say about a resource. Only the headline is never empty.
+type note struct {
+	weight            weight
+	colour            colour
+	headline, caution string
+	// why, unknown and waitsFor lead from a repair back to its origin.
+	why, unknown, waitsFor string
 }
 
-type notebook map[string]*notes
-
-func (n notebook) add(addresses []string, w weight, format string, args ...any) {
-	line := fmt.Sprintf(format, args...)
-	for _, address := range addresses {
-		if n[address] == nil {
-			n[address] = &notes{}
-		}
-		n[address].lines = append(n[address].lines, line)
-		n[address].weight = max(n[address].weight, w)
-	}
-}
+// notebook holds the notes by address.
+type notebook map[string][]note
 
 func (r Report) notesByAddress() notebook {
 	n := notebook{}
 	for _, change := range r.Actions {
-		w := otherAction
-		if change.Guarded.Replaces() {
-			w = destruction
-		}
-		plain := done(change.Plain)
-		if change.Guarded == plan.Read {
-			plain = "read while planning"
-		}
-		n.add([]string{change.Address}, w, "%s. Without steadyplan: %s.", change.outlook(), plain)
+		n[change.Address] = append(n[change.Address], change.note())
 	}
-	for _, repair := range r.Repairs {
-		addresses := orType(repair.Addresses, repair.Type)
-		reason := strings.TrimSuffix(repair.Reason, ".")
-		n.add(addresses, onlyWidened, "%s is now known after apply (%s)%s.",
-			repair.Path, repair.source(), prefixed(": ", reason))
-		if len(repair.Hides) > 0 {
-			n.add(addresses, mayStop, "  Inside it, these change but no longer show: %s.",
-				Names(repair.Hides, 4*maxNames))
+	for address, causes := range r.causesByAddress() {
+		for _, c := range causes {
+			n[address] = append(n[address], c.note())
 		}
 	}
 	for _, reader := range r.Readers {
-		n.add([]string{reader.Address}, onlyWidened,
-			"reads a value that is now known after apply, so the plan no longer shows the new %s.",
-			Names(reader.Hides, 4*maxNames))
-	}
-	for _, withheld := range r.Withheld {
-		addresses := orType(withheld.Addresses, withheld.Type)
-		n.add(addresses, mayStop, "%s may change during apply. Its repair is withheld: %s.",
-			withheld.Path, withheld.Because)
+		n[reader.Address] = append(n[reader.Address], note{
+			weight: hidesChange, colour: yellow,
+			headline: "reads a value that is now known after apply, so the plan no longer shows the new " +
+				Names(reader.Hides, maxPaths) + ".",
+		})
 	}
 	for _, shielded := range r.Shielded {
-		address := []string{shielded.Address}
-		n.add(address, otherAction, "reads a value that may change, and is %s, as without steadyplan.",
-			kept(shielded.Action))
-		n.add(address, otherAction, "%s", shielded.outlook())
+		n[shielded.Address] = append(n[shielded.Address], note{
+			weight: mayStop, caution: shielded.outlook(),
+			headline: "reads a value that may change, and is " + kept(shielded.Action) + ", as without steadyplan.",
+		})
 	}
+	return n
+}
+
+func (c ActionChange) note() note {
+	n, plain := note{weight: otherAction, colour: yellow}, done(c.Plain)
+	switch {
+	case c.Guarded.Destroys():
+		n.weight, n.colour = destruction, red
+	case c.Guarded == plan.Read:
+		n.colour, plain = cyan, "read while planning"
+	}
+	n.headline = fmt.Sprintf("%s. Without steadyplan: %s.", c.outlook(), plain)
 	return n
 }
 
@@ -175,21 +181,6 @@ func (c ActionChange) outlook() string {
 	default:
 		return "will be " + done(c.Guarded)
 	}
-}
-
-// orType falls back on the resource type, which is all that a run without a saved plan can know.
-func orType(addresses []string, resourceType string) []string {
-	if len(addresses) == 0 {
-		return []string{"a resource of type " + resourceType}
-	}
-	return addresses
-}
-
-func (r Repair) source() string {
-	if r.Rule != "" {
-		return "rule " + r.Rule
-	}
-	return r.Repair
 }
 
 func done(a plan.Action) string {
@@ -223,25 +214,27 @@ func (s Shielded) outlook() string {
 	}
 }
 
-// fold gathers the resources of which the same is said, those that matter most first.
-func (n notebook) fold() []*notes {
-	var groups []*notes
-	byText := map[string]*notes{}
+// group is the resources of which the same is said.
+type group struct {
+	addresses []string
+	notes     []note
+}
+
+// fold returns the groups, and the notes in each, with the most dangerous first.
+func (n notebook) fold() []*group {
+	heavierFirst := func(a, b note) int { return cmp.Compare(b.weight, a.weight) }
+	var groups []*group
+	byText := map[string]*group{}
 	for _, address := range slices.Sorted(maps.Keys(n)) {
-		key := strings.Join(n[address].lines, "\n")
+		slices.SortStableFunc(n[address], heavierFirst)
+		key := fmt.Sprintf("%#v", n[address])
 		if byText[key] == nil {
-			byText[key] = n[address]
-			groups = append(groups, n[address])
+			byText[key] = &group{notes: n[address]}
+			groups = append(groups, byText[key])
 		}
 		byText[key].addresses = append(byText[key].addresses, address)
 	}
-	// Causes read best before their effects, unless the list is so long that its end is cut off.
-	slices.SortStableFunc(groups, func(a, b *notes) int {
-		if len(groups) > maxGroups {
-			return cmp.Compare(b.weight, a.weight)
-		}
-		return cmp.Compare(a.weight, b.weight)
-	})
+	slices.SortStableFunc(groups, func(a, b *group) int { return heavierFirst(a.notes[0], b.notes[0]) })
 	return groups
 }
 

@@ -28,12 +28,11 @@ type Deviation struct {
 
 // WriteDeviations writes an indented line for each.
 func WriteDeviations(w io.Writer, deviations []Deviation) error {
-	var t text
+	t := textFor(w)
 	for _, d := range deviations {
 		t.deviation(d)
 	}
-	_, err := io.WriteString(w, t.String())
-	return err
+	return t.writeTo(w)
 }
 
 func (t *text) deviation(d Deviation) { t.line("  %s %s", dotted(d.Address, d.Path), d.What) }
@@ -51,7 +50,7 @@ func (t *text) finish(f *Finish) {
 		if f.Plan != "" {
 			t.line("  The new plan was not applied. It is saved for review, and holds secrets as any plan does.")
 		}
-		t.field("review", f.Review)
-		t.field("apply", f.Apply)
+		t.commandField("review", f.Review)
+		t.commandField("apply", f.Apply)
 	}
 }

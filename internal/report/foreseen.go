@@ -51,10 +51,8 @@ func (t *text) foreseen(r Report) {
 	if len(r.TaintReplacements)+len(r.LateReplacements) == 0 {
 		return
 	}
-	if t.Len() > 0 {
-		t.line("")
-	}
-	t.line("Before you approve:")
+	t.gap()
+	t.colouredLine(bold, "Before you approve:")
 	const more = "  And %d more. STEADYPLAN_REPORT=FILE writes them all."
 	each(t, r.TaintReplacements, more, t.taintReplacement)
 	each(t, r.LateReplacements, more, t.lateReplacement)
@@ -63,9 +61,9 @@ func (t *text) foreseen(r Report) {
 func (t *text) taintReplacement(r TaintReplacement) {
 	t.line("")
 	if len(r.AlsoChanged) == 0 {
-		t.line("  %s will be destroyed and created again, only because it is tainted.", r.Address)
+		t.colouredLine(red, "  %s will be destroyed and created again, only because it is tainted.", r.Address)
 	} else {
-		t.line("  %s will be destroyed and created again, because it is tainted.", r.Address)
+		t.colouredLine(red, "  %s will be destroyed and created again, because it is tainted.", r.Address)
 	}
 	if r.ByResult {
 		t.line(`    It was created in full. "Provider produced inconsistent result after apply" then tainted it.`)
@@ -74,7 +72,7 @@ func (t *text) taintReplacement(r TaintReplacement) {
 		t.line(`    If "Provider produced inconsistent result after apply" tainted it, it was created in full.`)
 		t.line("    To keep it in that case, do not apply this plan. Run this, and plan again:")
 	}
-	t.line("      %s", r.Untaint)
+	t.command("      ", r.Untaint)
 	if len(r.AlsoChanged) > 0 {
 		t.line("    That plan will show whether the change to %s replaces it anyway.", Names(r.AlsoChanged, maxNames))
 	}
@@ -82,14 +80,14 @@ func (t *text) taintReplacement(r TaintReplacement) {
 
 func (t *text) lateReplacement(l LateReplacement) {
 	t.line("")
-	t.line("  %s is planned as an update, but may turn into a replacement.", l.Address)
+	t.colouredLine(red, "  %s is planned as an update, but may turn into a replacement.", l.Address)
 	t.line("    That depends on %s, which is not known yet. If it changes, the apply stops there.",
 		strings.Join(l.Arguments, " or "))
 	t.line("    To approve the replacement now:")
-	t.line("      %s", l.Replace)
+	t.command("      ", l.Replace)
 	if l.ApplySources != "" {
 		t.line("    Or apply the source of the unknown value first, and plan again:")
-		t.line("      %s", l.ApplySources)
+		t.command("      ", l.ApplySources)
 	}
 	if l.NeedsVars {
 		t.line("    %s", Commands{HadVars: true}.VarsReminder())

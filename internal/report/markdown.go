@@ -11,14 +11,18 @@ const (
 	MaxStepSummarySize = 1000000
 )
 
+// markdownWidth is what a comment shows of a code block without scrolling.
+const markdownWidth = 100
+
 const cutOff = "\n... cut off to fit. STEADYPLAN_REPORT=FILE writes everything.\n"
 
 // Markdown returns the text of a report as a section of at most limit bytes, and "" for an empty
 // report or a limit that leaves no room. Caption and text stand in a code block that nothing in
 // them can end, so no address becomes a link, a mention or HTML.
 func (r Report) Markdown(caption string, limit int) string {
-	var lines strings.Builder
-	_ = r.WriteText(&lines) // a Builder takes everything
+	lines := &text{width: markdownWidth}
+	lines.summary(r)
+	lines.outcome(r)
 	if lines.Len() == 0 {
 		return ""
 	}

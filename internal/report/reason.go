@@ -34,11 +34,11 @@ var reasons = map[Reason]struct{ repair, words string }{
 	LostValue:     {Restore, "the provider planned a value where the configuration's is not known yet"},
 	LostElements:  {Restore, "the provider's plan lost track of the elements that are not known yet"},
 	LostPrefix:    {Restore, "the provider may rewrite this text, so not even its start is known"},
-	DerivedValue:  {WhatIf, "the provider derives it from a value that is not known yet"},
-	UnstableValue: {WhatIf, "the provider plans it differently each time"},
+	DerivedValue:  {WhatIf, "the provider's plan depends on an unknown value"},
+	UnstableValue: {WhatIf, "the provider's plan differs each time"},
 	ByRule:        {Rules, ""}, // each rule has words of its own
 
-	ReadsTolerated: {Rules, "it reads a value that is tolerated to come back different"},
+	ReadsTolerated: {Rules, "the source of the value is tolerated to come back different"},
 }
 
 // Repair names the repair that gives this reason.

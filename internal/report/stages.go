@@ -93,16 +93,14 @@ func (t *text) stages(s *Stages) {
 		return
 	}
 	for _, stage := range s.List {
-		if t.Len() > 0 {
-			t.line("")
-		}
-		t.line("Stage %d applies %s%s", stage.Number, Count(len(stage.Applies), "change"),
+		t.gap()
+		t.colouredLine(bold, "Stage %d applies %s%s", stage.Number, Count(len(stage.Applies), "change"),
 			prefixed(": ", Names(countFleets(stage.Applies), maxBlocks)))
 		each(t, stage.Waits, "  And %d more wait. STEADYPLAN_REPORT=FILE writes them all.", func(w Wait) {
 			t.line("  %s", w)
 		})
 		if len(stage.Targets) > 0 {
-			t.line("  Later stages have not been planned yet, and may replace things.")
+			t.colouredLine(yellow, "  Later stages have not been planned yet, and may replace things.")
 		}
 	}
 }

@@ -9,55 +9,33 @@ import (
 
 // Limits on what WriteText prints. The JSON form has everything.
 const (
-	maxItems    = 10 // warnings or findings
-	maxNames    = 5  // addresses in one list
-	maxTextSize = 2000
+	maxItems = 10 // warnings or findings
+	maxNames = 5  // addresses in one list
 )
 
-// WriteText writes the whole report for a terminal. It writes nothing for an empty one.
+// WriteText writes the whole report, without colours. It writes nothing for an empty one.
 func (r Report) WriteText(w io.Writer) error {
-	var t text
-	t.changes(r)
-	t.foreseen(r)
-	t.stages(r.Stages)
-	if _, err := io.WriteString(w, t.String()); err != nil {
-		return err
-	}
-	return r.WriteOutcome(w)
+	t := textFor(w)
+	t.summary(r)
+	t.outcome(r)
+	return t.writeTo(w)
 }
 
 // WriteOutcome writes what is left to say after a run whose changes have been shown already.
 func (r Report) WriteOutcome(w io.Writer) error {
-	var t text
-	each(&t, r.Warnings, "steadyplan: and %d more warnings", func(warning string) {
+	t := textFor(w)
+	t.outcome(r)
+	return t.writeTo(w)
+}
+
+func (t *text) outcome(r Report) {
+	each(t, r.Warnings, "steadyplan: and %d more warnings", func(warning string) {
 		t.line("steadyplan: warning: %s", warning)
 	})
-	each(&t, r.Findings, "steadyplan: and %d more findings", t.finding)
+	each(t, r.Findings, "steadyplan: and %d more findings", t.finding)
 	t.progress(r.Progress)
 	t.finish(r.Finish)
 	t.stagesOutcome(r.Stages)
-	if t.Len() == 0 {
-		return nil
-	}
-	_, err := io.WriteString(w, t.String())
-	return err
-}
-
-type text struct{ strings.Builder }
-
-// line is the only way into a text, so nothing reaches the terminal unclean.
-func (t *text) line(format string, args ...any) {
-	line := fmt.Sprintf(format, args...)
-	if len(line) > maxTextSize {
-		line = strings.ToValidUTF8(line[:maxTextSize], "") + "..."
-	}
-	t.WriteString(Inert(line) + "\n")
-}
-
-func (t *text) field(label, value string) {
-	if value != "" {
-		t.line("  %-12s %s", label+":", value)
-	}
 }
 
 func each[T any](t *text, items []T, more string, write func(T)) {
@@ -85,10 +63,10 @@ func (t *text) finding(f Finding) {
 	}
 	t.field("read at", f.Location)
 	t.field("affected", Names(f.Affected, maxNames))
-	t.field("reproducer", f.Reproducer)
+	t.commandField("reproducer", f.Reproducer)
 	t.field("next", f.Advice)
 	for _, command := range f.Commands {
-		t.line("    %s", command)
+		t.command("    ", command)
 	}
 }
 

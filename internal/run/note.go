@@ -30,7 +30,7 @@ func unsavedPlanNote(e engine.Engine, line engine.CommandLine, env engine.Env) s
 	note := fmt.Sprintf("Note: You didn't use the -out option to save this plan, so %s can't guarantee to take "+
 		"exactly these actions if you run \"%s apply\" now.", product, command)
 	rule := "\n" + strings.Repeat("─", width-1)
-	if !line.Bool("no-color") {
+	if line.IsColoured() {
 		const grey, reset = "\x1b[90m", "\x1b[0m"
 		rule = grey + rule + reset
 	}

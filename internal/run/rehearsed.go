@@ -229,7 +229,8 @@ func (r *rehearsedRun) summarize(own func() *plan.Plan, log enginelog.Log) {
 			}
 			return r.rehearsal.Plan()
 		}
-		return report.Merge(summary.Report, r.foresee(anyPlan, log, summary.MayReplace))
+		repaired := foresee.Input{Plan: printedPlan(log), Graph: r.Graph}.WithWaits(summary.Report)
+		return report.Merge(repaired, r.foresee(anyPlan, log, summary.MayReplace))
 	})
 	shown := changes
 	if r.step.stage != nil {
@@ -237,7 +238,7 @@ func (r *rehearsedRun) summarize(own func() *plan.Plan, log enginelog.Log) {
 		stage.Applies = changedAddresses(log)
 		shown.Stages = &report.Stages{List: []report.Stage{stage}}
 	}
-	showChanges(shown)
+	r.showChanges(shown)
 	// What kept steadyplan from rehearsing matters to whoever is about to approve.
 	r.warnFirst(slices.Concat(changes.Warnings, r.goneWarnings(log))...)
 	changes.Warnings = nil

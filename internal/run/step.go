@@ -70,7 +70,7 @@ func (c *command) run(s *step) (*outcome, error) {
 		err = c.runRehearsed(o, g, reads)
 	case cautious:
 		o.status, o.log, err = c.Run(session.Invocation{Line: s.line, Env: s.env, Hook: g.Hook})
-		showChanges(g.Report())
+		c.showChanges(g.Report())
 	default:
 		var changes []*plan.Change
 		if s.saved != nil {
@@ -87,6 +87,6 @@ func (c *command) run(s *step) (*outcome, error) {
 }
 
 // showChanges writes to standard error, so that standard output stays the engine's.
-func showChanges(r report.Report) {
-	_ = r.WriteChanges(os.Stderr) // there is nowhere else to say it
+func (c *command) showChanges(r report.Report) {
+	_ = r.WriteChanges(os.Stderr, c.Line.IsColoured()) // there is nowhere else to say it
 }

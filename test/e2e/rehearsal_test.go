@@ -286,13 +286,9 @@ func TestMarkdownIsWrittenOnRequest(t *testing.T) {
 	t.Parallel()
 	w := atStepTwo(t, testkit.DefaultEngine(t), serialRule, changingSerial+needsSerial)
 	w.Setenv("STEADYPLAN_MARKDOWN", w.Path("comment.md"))
-	shown := strings.TrimSpace(w.Guarded("plan").OK().Stderr)
-	if comment := w.Read(
-		"comment.md",
-	); !strings.Contains(shown, "sdk_volatile.a") ||
-		!strings.Contains(comment, shown) {
-		t.Errorf("the terminal has\n%s\nand the comment\n%s", shown, comment)
-	}
+	shown := strings.Join(strings.Fields(w.Guarded("plan").OK().Stderr), " ")
+	checkInOrder(t, shown, "sdk_volatile.a")
+	checkInOrder(t, w.Read("comment.md"), shown)
 }
 
 func TestAReportNeverOutlivesItsRun(t *testing.T) {

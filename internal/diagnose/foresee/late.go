@@ -5,7 +5,6 @@ import (
 
 	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
-	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 	"github.com/steadyplan/steadyplan/internal/tf/graph"
 	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
@@ -19,13 +18,7 @@ func (in Input) LateReplacements(deciding map[string][]string) []report.LateRepl
 	if len(deciding) == 0 {
 		return nil
 	}
-	pending := map[string][]addr.Resource{}
-	for _, change := range in.Plan.Changes {
-		if change.Action != plan.NoOp && change.Action != plan.Delete {
-			block := change.Address.Block().String()
-			pending[block] = append(pending[block], change.Address)
-		}
-	}
+	pending := in.pending()
 	var all []report.LateReplacement
 	for _, change := range in.Plan.Changes {
 		address := change.Address.String()
@@ -48,17 +41,9 @@ func (in Input) LateReplacements(deciding map[string][]string) []report.LateRepl
 // sourcesOf returns what has to be applied before some arguments of a resource are known. pending
 // holds the instances that the plan changes or reads, by block.
 func (in Input) sourcesOf(reader addr.Resource, arguments []string, pending map[string][]addr.Resource) []string {
-	if in.Graph == nil {
-		return nil
-	}
 	var targets []string
-	for _, argument := range arguments {
-		path, _ := attrpath.Parse(argument) // the steps before a fault still enclose the argument
-		for _, source := range in.Graph.Sources(reader.String(), path) {
-			if source.Direct {
-				targets = append(targets, targetsFor(source, reader, pending[source.Address])...)
-			}
-		}
+	for _, source := range in.readBy(reader.String(), arguments) {
+		targets = append(targets, targetsFor(source, reader, pending[source.Address])...)
 	}
 	slices.Sort(targets)
 	return slices.Compact(targets)

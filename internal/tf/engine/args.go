@@ -115,6 +115,12 @@ func (l CommandLine) Bool(name string) bool {
 	return on
 }
 
+// IsColoured reports whether the engine colours its output, as it does also into a file. It takes
+// -no-color anywhere on the line.
+func (l CommandLine) IsColoured() bool {
+	return !slices.Contains(l.Args(), "-no-color") && !l.Bool("json")
+}
+
 // Args lists every word of the line, also those that the variables add. To run it, use Spell.
 func (l CommandLine) Args() []string {
 	args := append(slices.Clone(l.Global), l.Command)
