@@ -9,6 +9,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/bundle"
 	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/run/launcher"
+	"github.com/steadyplan/steadyplan/internal/run/launcher/manager"
 	"github.com/steadyplan/steadyplan/internal/run/supervise"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
 )
@@ -35,6 +36,9 @@ func dispatch(calledAs string, args []string) (supervise.Status, error) {
 	}
 	if helper := launcher.Helper(calledAs); helper != nil {
 		return supervise.Status{}, helper(args)
+	}
+	if len(args) > 0 && args[0] == manager.WitnessCommand {
+		return supervise.Status{}, manager.Witness(args[1:])
 	}
 	if _, inPlace := launcher.ReplacedEngine(calledAs); inPlace {
 		return runFront(calledAs, args, os.Environ())

@@ -66,6 +66,9 @@ func runFront(calledAs string, args []string, env engine.Env) (supervise.Status,
 	}
 	// A command of the launcher's own may well end in a plan.
 	if c.engine.Launcher && !off && (c.line.Plans() || c.line.Foreign()) {
+		if start, ok := launcher.AskManager(c.engine, c.line, env); ok {
+			return runFront(launcher.InPlaceOf(start.Path), args, start.Env)
+		}
 		return launcher.Run(c.engine, args, env)
 	}
 	if !c.engine.Launcher {

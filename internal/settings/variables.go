@@ -39,6 +39,10 @@ const (
 	ViaVariable = "STEADYPLAN_VIA"
 	// OuterVariable holds what a guarded run changed in its engine's environment.
 	OuterVariable = "STEADYPLAN_OUTER"
+	// WitnessVariable holds steadyplan's path while a version manager that is written in bash is asked.
+	WitnessVariable = "STEADYPLAN_WITNESS"
+	// OwnBashEnvVariable holds the user's own BASH_ENV meanwhile.
+	OwnBashEnvVariable = "STEADYPLAN_BASH_ENV"
 )
 
 // IsOff reports whether the user has switched steadyplan off.

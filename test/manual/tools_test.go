@@ -11,7 +11,7 @@ import (
 
 // toolVersions pins other projects' tools. conda-forge has no later Atlantis.
 var toolVersions = map[string]string{
-	"act": "0.2.87", "actionlint": "1.7.12", "atlantis": "0.9.0", "shellcheck": "0.11.0",
+	"act": "0.2.87", "atlantis": "0.9.0", "shellcheck": "0.11.0",
 }
 
 // forRelease skips the test outside "make test-release".
@@ -48,16 +48,27 @@ func TestToolsInstall(t *testing.T) {
 	}
 }
 
+func TestWorkflowsPassTheirLinter(t *testing.T) {
+	t.Parallel()
+	w := testkit.NewWorkspace(t, nil)
+	w.Setenv("ACTIONLINT", testkit.Tool(t, toolbox.Actionlint))
+	w.Setenv("ROOT", testkit.Root())
+	shell(w, lintWorkflows).OK()
+}
+
+const lintWorkflows = `
+cd "$ROOT"
+"$ACTIONLINT" .github/workflows/*.yml examples/pipelines/github.yml`
+
+// With shellcheck on PATH, actionlint also checks the scripts inside the workflows.
 func TestLinters(t *testing.T) {
 	t.Parallel()
 	forRelease(t)
 	w := testkit.NewWorkspace(t, nil)
-	putFirstOnPath(w, filepath.Dir(tool(t, "actionlint")))
+	w.Setenv("ACTIONLINT", testkit.Tool(t, toolbox.Actionlint))
 	putFirstOnPath(w, filepath.Dir(tool(t, "shellcheck")))
 	w.Setenv("ROOT", testkit.Root())
-	shell(w, `
-cd "$ROOT"
-actionlint .github/workflows/*.yml examples/pipelines/github.yml
+	shell(w, lintWorkflows+`
 shellcheck scripts/* .ci/run examples/pipelines/atlantis/guard-engines`).OK()
 }
 

@@ -67,13 +67,18 @@ type reader struct {
 	t          *testing.T
 	engine     testkit.Engine
 	steadyplan string
-	w          *testkit.Workspace
+	// setUp, if set, changes each new directory before the reader begins.
+	setUp func(*testkit.Workspace)
+	w     *testkit.Workspace
 }
 
 // replay follows a page, and returns it with the output as it really was.
 func replay(t *testing.T, page string, e testkit.Engine, steadyplan string) string {
 	t.Helper()
-	r := &reader{t: t, engine: e, steadyplan: steadyplan}
+	return (&reader{t: t, engine: e, steadyplan: steadyplan}).replay(page)
+}
+
+func (r *reader) replay(page string) string {
 	r.start(nil)
 	return transcriptBlock.ReplaceAllStringFunc(page, func(block string) string {
 		parts := transcriptBlock.FindStringSubmatch(block)
@@ -98,6 +103,9 @@ func (r *reader) start(files testkit.Files) {
 	putFirstOnPath(r.w, bin)
 	for _, name := range []string{"TF_INPUT", "TF_IN_AUTOMATION", "STEADYPLAN_REPORT"} {
 		delete(r.w.Env, name)
+	}
+	if r.setUp != nil {
+		r.setUp(r.w)
 	}
 }
 

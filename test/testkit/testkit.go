@@ -104,6 +104,14 @@ func EachEngine(t *testing.T, test func(*testing.T, Engine)) {
 	}
 }
 
+// Tool returns the executable that one of toolbox's functions installs, such as toolbox.Mise.
+func Tool(t testing.TB, install func() (string, error)) string {
+	t.Helper()
+	path, err := install()
+	check(t, err)
+	return path
+}
+
 // InField reports whether this is a run of `make test-field`.
 func InField() bool { return os.Getenv("STEADYPLAN_TEST_FIELD") == "1" }
 

@@ -3,6 +3,7 @@ package doctor
 import (
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
 	"github.com/steadyplan/steadyplan/internal/run/launcher"
+	"github.com/steadyplan/steadyplan/internal/run/launcher/manager"
 	"github.com/steadyplan/steadyplan/internal/settings"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
 )
@@ -89,11 +90,25 @@ func (x *examination) examineEngine(search launcher.Search) {
 }
 
 func (x *examination) examineLauncher() {
-	if err := launcher.CanFollow(x.engine, x.env); err != nil {
+	cannotFollow := launcher.CanFollow(x.engine, x.env)
+	m := manager.Of(x.engine.Path, x.env)
+	switch {
+	case cannotFollow == nil:
+		x.note(followedLauncherNote)
+	case m == nil:
+		x.add(unfollowedLauncher(cannotFollow))
+	default:
+		x.examineManager(m)
+	}
+}
+
+// examineManager does not ask the manager, which might install an engine.
+func (x *examination) examineManager(m manager.Manager) {
+	if err := m.Obstacle(x.env); err != nil {
 		x.add(unfollowedLauncher(err))
 		return
 	}
-	x.note(followedLauncherNote)
+	x.note(askedManagerNote(m.Name()))
 }
 
 func (x *examination) examineBackend() {

@@ -99,6 +99,11 @@ const (
 		"The launcher was not run, so any variables that it sets are not counted here."
 )
 
+func askedManagerNote(name string) string {
+	return "The launcher belongs to " + name + ", which each run asks for the engine and its variables. " +
+		"It was not asked now, so those variables are not counted here."
+}
+
 func otherPlatformNote(platform string) string {
 	return "The engine is built for " + platform + ", so the providers for that platform are the ones guarded."
 }

@@ -13,6 +13,8 @@
 // also follows the launcher with ptrace, and redirects whichever process executes
 // a real engine. The user is told of what cannot be caught.
 //
+// A version manager that cannot be followed is not run at all, but asked: see AskManager.
+//
 // The same watcher can follow a guarded engine, to keep an engine that one of its
 // provisioners starts off our sockets: see HideRelays.
 //

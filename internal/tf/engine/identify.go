@@ -69,7 +69,11 @@ func Parent(w Workdir) Engine {
 
 // NameOf returns Terraform or Tofu if an executable is called so, else "".
 func NameOf(executable string) string {
-	name := strings.TrimSuffix(filepath.Base(executable), ".exe")
+	name := filepath.Base(executable)
+	if runtime.GOOS == "windows" {
+		name = strings.ToLower(name) // it is as the caller spelt it, such as terraform.EXE
+	}
+	name = strings.TrimSuffix(name, ".exe")
 	if name == Terraform || name == Tofu {
 		return name
 	}

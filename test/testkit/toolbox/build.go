@@ -93,3 +93,15 @@ func Terragrunt() (string, error) {
 	bin, err := Conda("terragrunt=1.0.6")
 	return filepath.Join(bin, executable("terragrunt")), err
 }
+
+// Mise installs the version manager, and returns the executable.
+func Mise() (string, error) {
+	bin, err := Conda("mise=2026.4.3")
+	return filepath.Join(bin, executable("mise")), err
+}
+
+// Actionlint installs the linter of GitHub's workflows, and returns the executable.
+func Actionlint() (string, error) {
+	bin, err := Conda("actionlint=1.7.12")
+	return filepath.Join(bin, executable("actionlint")), err
+}

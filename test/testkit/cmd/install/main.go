@@ -41,10 +41,14 @@ func install(field bool) error {
 			}
 		}
 	}
-	if _, err := toolbox.Terragrunt(); errors.Is(err, toolbox.ErrNoConda) {
-		log.Printf("%v: Terragrunt's tests will be skipped.", err)
-	} else if err != nil {
-		return err
+	for name, install := range map[string]func() (string, error){
+		"Terragrunt": toolbox.Terragrunt, "mise": toolbox.Mise, "actionlint": toolbox.Actionlint,
+	} {
+		if _, err := install(); errors.Is(err, toolbox.ErrNoConda) {
+			log.Printf("%v: the tests that need %s will be skipped.", err, name)
+		} else if err != nil {
+			return err
+		}
 	}
 	if !field {
 		return nil
