@@ -125,6 +125,7 @@ linters:
           deny:
             - {pkg: github.com/steadyplan/steadyplan/internal/guard/restore, desc: each repair stands alone}
             - {pkg: github.com/steadyplan/steadyplan/internal/guard/whatif, desc: each repair stands alone}
+            - {pkg: github.com/steadyplan/steadyplan/internal/guard/drift, desc: each repair stands alone}
             - {pkg: github.com/steadyplan/steadyplan/internal/guard/rules, desc: each repair stands alone}
 formatters:
   enable: [gofmt]

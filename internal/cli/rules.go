@@ -74,11 +74,12 @@ func listSettings(config *rules.Config) []string {
 	}
 	return []string{
 		"File:     " + cmp.Or(config.File, "no "+settings.FileName+" here or above"),
-		fmt.Sprintf("Repairs:  restore %s, rules %s, what-if %s", state[s.Restore], state[s.Rules], state[s.WhatIf]),
+		fmt.Sprintf("Repairs:  restore %s, rules %s, what-if %s, drift %s",
+			state[s.Restore], state[s.Rules], state[s.WhatIf], state[s.Drift]),
 		fmt.Sprintf("Settings: finish %s, what_if_timeout %s, what_if_budget %s",
 			state[s.Finish], s.WhatIfTimeout, s.WhatIfBudget),
-		fmt.Sprintf("          tolerate_empty %s, refuse_late_replacements %s, stages %s",
-			state[s.TolerateEmpty], state[s.RefuseLateReplacements], stages),
+		fmt.Sprintf("          tolerate_empty %s, tolerate_computed %s, refuse_late_replacements %s, stages %s",
+			state[s.TolerateEmpty], state[s.TolerateComputed], state[s.RefuseLateReplacements], stages),
 		"          replace_readers " + cmp.Or(strings.Join(s.ReplaceReaders, ", "), "none"),
 	}
 }

@@ -42,6 +42,8 @@ type Edit struct {
 	DependsOnUnknown bool
 	// BuiltIn says that a built-in rule asks for it.
 	BuiltIn bool
+	// OnlyForChangedReader is that of the repair's edit.
+	OnlyForChangedReader bool
 	// ShowsInput says that the engine would print an old value which holds one of the arguments.
 	ShowsInput bool
 	// Unsettles lists what the apply may change against its plan, where the edit is all that gives it a change.
@@ -92,7 +94,7 @@ func (p *planning) describeEdit(e edit, obstacle Obstacle) Edit {
 	}
 	return Edit{
 		Widening: p.widening(e.Path), Repair: repair, Invisible: e.Invisible, Obstacle: obstacle,
-		DependsOnUnknown: !e.ChangesOnApply, BuiltIn: e.BuiltIn,
+		DependsOnUnknown: !e.ChangesOnApply, BuiltIn: e.BuiltIn, OnlyForChangedReader: e.OnlyForChangedReader,
 		ShowsInput: p.showsInput(e.Path), Unsettles: p.unsettled(),
 	}
 }

@@ -196,10 +196,21 @@ func TestTheEnginesCheckIsWaivedOnlyIfEveryDifferenceIsExcused(t *testing.T) {
 			applied("name=a serial=2").but(func(e *exchange) { e.planned = box("name=a serial=?") }), "", "[]", false,
 			0,
 		},
-		"empty for null": {applied("name=a serial=1 note="), "", "[note/configured/checked]", true, 1},
-		"another value":  {applied("name=A serial=1"), "", "[name/configured/checked]", false, 0},
+		"empty for null":                         {applied("name=a serial=1 note="), "", "[note/configured/checked]", true, 1},
+		"another value":                          {applied("name=A serial=1"), "", "[name/configured/checked]", false, 0},
+		"computed":                               {applied("name=a serial=2"), "", "[serial/checked]", true, 1},
+		"computed, unset and gaining an element": {applied("name=a serial=1 ids=x"), "", "[ids/checked]", true, 1},
+		"computed, but configured": {
+			applied("name=a serial=1 zone=b").but(func(e *exchange) {
+				e.config, e.planned = box("name=a zone=a"), box("name=a serial=1 zone=a")
+			}), "", "[zone/configured/checked]", false, 0,
+		},
+		"computed beside configured": {
+			applied("name=A serial=2"), "", "[name/configured/checked serial/checked]", false, 0,
+		},
 		"one of two": {
-			applied("name=a serial=2 note="), "", "[note/configured/checked serial/checked]", false, 0,
+			applied("name=a serial=2 note="), "tolerate_computed = false", "[note/configured/checked serial/checked]",
+			false, 0,
 		},
 		"tolerated": {
 			applied("name=A serial=1"), `tolerate "t" ` + target + `["name"]; }`, "[name/configured/checked]", true, 1,
@@ -208,8 +219,8 @@ func TestTheEnginesCheckIsWaivedOnlyIfEveryDifferenceIsExcused(t *testing.T) {
 			applied("name=a serial=2"), `rule "r" ` + target + `["serial"]; }`, "[serial/checked]", true, 0,
 		},
 		"in a create": {
-			applied("name=a serial=2").but(func(e *exchange) { e.prior = noBox }), "", "[serial/create/checked]", false,
-			0,
+			applied("name=a serial=2").but(func(e *exchange) { e.prior = noBox }), "", "[serial/create/checked]", true,
+			1,
 		},
 		"in a delete": {applied("note=").but(func(e *exchange) { e.planned = noBox }), "", "[]", false, 0},
 		"in a failed apply": {

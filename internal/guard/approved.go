@@ -7,7 +7,6 @@ import (
 
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/report"
-	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 	"github.com/steadyplan/steadyplan/internal/tf/plan"
 	"github.com/steadyplan/steadyplan/internal/tf/values"
 )
@@ -39,7 +38,7 @@ func (a *approved) keepUnknowns(p *planning) []edit {
 	var edits []edit
 	for _, path := range a.UnknownPaths(p.Type) {
 		planned, ok := values.At(p.Planned, path)
-		if !ok || !planned.IsKnown() || !p.leftToProvider(path) {
+		if !ok || !planned.IsKnown() || p.Action.Replaces() || !p.IsLeftToProvider(path) {
 			continue
 		}
 		if a.LeftUnknown(p.Type, p.Prior, p.Planned, path) {
@@ -49,12 +48,6 @@ func (a *approved) keepUnknowns(p *planning) []edit {
 		}
 	}
 	return edits
-}
-
-func (p *planning) leftToProvider(path cty.Path) bool {
-	attribute := p.Block.AttributeAt(attrpath.FromCty(path))
-	config, ok := values.At(p.Config, path)
-	return !p.Action.Replaces() && attribute != nil && attribute.Computed && (!ok || config.IsNull())
 }
 
 // keepUnchanged holds a final plan to an approved update that changes no value, and so keeps a shield in place.

@@ -15,6 +15,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"golang.org/x/mod/semver"
 
+	"github.com/steadyplan/steadyplan/internal/guard/drift"
 	"github.com/steadyplan/steadyplan/internal/guard/repair"
 	"github.com/steadyplan/steadyplan/internal/guard/result"
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
@@ -55,6 +56,8 @@ type Guard struct {
 	ledger  ledger
 	// readers is a repair that all providers share, since a value and its reader may belong to two.
 	readers *result.Readers
+	// drift is shared too, since a side plan's refresh serves the real run.
+	drift *drift.Repair
 	// toldSpent keeps the warning about the budget to one.
 	toldSpent atomic.Bool
 
@@ -80,6 +83,7 @@ func New(options Options) *Guard {
 		options:   options,
 		budget:    trial.NewBudget(settings.WhatIfTimeout, settings.WhatIfBudget),
 		readers:   &result.Readers{Tolerances: options.Rules, Graph: options.Graph},
+		drift:     &drift.Repair{},
 		providers: map[*relay.Conn]*configuredProvider{},
 	}
 }
@@ -88,7 +92,7 @@ func New(options Options) *Guard {
 // bundle or a test. All get the same repairs, and the cautious choice of which to make.
 func (g *Guard) Hook(ctx context.Context, call relay.Call, next relay.Handler) ([]byte, error) {
 	if call.Method != provider.Plan {
-		return g.pass(ctx, call, next, newApproved(nil))
+		return g.pass(ctx, call, g.WatchingRefreshes(next), newApproved(nil))
 	}
 	response, err := next(ctx, call)
 	if err != nil {
@@ -100,6 +104,17 @@ func (g *Guard) Hook(ctx context.Context, call relay.Call, next relay.Handler) (
 		return g.TellLateReplacement(answer), nil
 	}
 	return answer.Response, nil
+}
+
+// WatchingRefreshes wraps the way to a provider, so that the repairs learn what its refreshes find.
+func (g *Guard) WatchingRefreshes(send relay.Handler) relay.Handler {
+	return func(ctx context.Context, call relay.Call) ([]byte, error) {
+		response, err := send(ctx, call)
+		if err == nil && call.Method == provider.Read {
+			g.drift.Note(provider.RefreshOf(call.Request, response))
+		}
+		return response, err
+	}
 }
 
 // pass answers any call but a plan.
@@ -124,6 +139,7 @@ func (g *Guard) Forget() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	clear(g.providers)
+	g.drift.Forget()
 }
 
 // Configure shows the guard the call that configures a provider. It sends nothing on.

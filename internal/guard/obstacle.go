@@ -50,6 +50,8 @@ const (
 	ChangedConfiguration
 	// NotRehearsed is a widening that no round of a rehearsal has shown to be harmless.
 	NotRehearsed
+	// Needless is a widening for the sake of readers with a change, of which there is none. Nobody is told of it.
+	Needless
 )
 
 // Exists reports whether the widening is to be withheld.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/plugin/relay"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
+	"github.com/steadyplan/steadyplan/internal/tf/config"
 	"github.com/steadyplan/steadyplan/internal/tf/contract"
 	"github.com/steadyplan/steadyplan/internal/tf/graph"
 	"github.com/steadyplan/steadyplan/internal/tf/plan"
@@ -161,7 +163,7 @@ func (g *Guard) decode(
 		Type: request.Type(), Block: resource.Block, Request: request,
 		Prior: decoded[0], Config: decoded[1], Planned: decoded[2],
 		RequiresReplace: response.RequiresReplace(), Legacy: response.Legacy(),
-		IsRead: p.isRead,
+		IsRead: p.isRead, IsReadByResource: p.isReadByResource,
 	}
 	p.Action = contract.ChooseAction(p.Block, p.Prior, p.Planned, p.RequiresReplace)
 	return p, nil
@@ -173,6 +175,11 @@ func (p *planning) isRead(path cty.Path) bool {
 	}
 	reached := p.guard.options.Graph.Reach(p.widening(path))
 	return len(reached.Readers)+len(reached.Blockers) > 0
+}
+
+func (p *planning) isReadByResource(path cty.Path) bool {
+	isResource := func(reader graph.Reader) bool { return reader.Kind == config.Managed }
+	return p.isRead(path) && slices.ContainsFunc(p.guard.options.Graph.Reach(p.widening(path)).Readers, isResource)
 }
 
 // widening describes an edit at path in the reference graph's terms.

@@ -30,5 +30,7 @@ func (g *Guard) repairsFor(planner provider.Planner) []repair.Repair {
 	// A rule depends on whether there is a change, which each repair above can reveal.
 	add(settings.Rules, g.options.Rules)
 	add(settings.Rules, g.readers)
+	// It leaves alone what a rule has widened.
+	add(settings.Drift, g.drift)
 	return repairs
 }

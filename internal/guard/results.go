@@ -79,7 +79,7 @@ func (owner *configuredProvider) resultHolds(
 func (g *Guard) resultPolicy(owner *configuredProvider, resourceType string, change rules.Change) result.Policy {
 	config := g.options.Rules
 	return result.Policy{
-		Empty: config.Settings.TolerateEmpty,
+		Empty: config.Settings.TolerateEmpty, Computed: config.Settings.TolerateComputed,
 		// A rule's widening may not have lasted into the final plan: it may have been withheld, or
 		// lie inside a set, or the plan may have been saved without steadyplan.
 		Ruled: config.Ruled(owner.source, resourceType, change),
@@ -97,10 +97,13 @@ func Tolerated(contradictions []Contradiction) []report.Tolerated {
 		if d == nil || d.Refused || d.Excuse == result.ByRule {
 			continue
 		}
-		i := slices.IndexFunc(all, func(t report.Tolerated) bool { return t.Type == c.Type && t.Block == d.Tolerate })
+		computed := d.Excuse == result.AsComputed
+		i := slices.IndexFunc(all, func(t report.Tolerated) bool {
+			return t.Type == c.Type && t.Block == d.Tolerate && t.Computed == computed
+		})
 		if i < 0 {
 			i = len(all)
-			all = append(all, report.Tolerated{Type: c.Type, Block: d.Tolerate})
+			all = append(all, report.Tolerated{Type: c.Type, Block: d.Tolerate, Computed: computed})
 		}
 		if !slices.Contains(all[i].Paths, d.General.String()) {
 			all[i].Paths = append(all[i].Paths, d.General.String())

@@ -70,7 +70,11 @@ func (p *planning) consider(result *outcome, e edit, judge Judge) {
 		}
 		return
 	}
-	if obstacle := p.obstacleTo(e, judge); obstacle.Exists() {
+	obstacle := p.obstacleTo(e, judge)
+	if obstacle.Kind == Needless {
+		return
+	}
+	if obstacle.Exists() {
 		result.withhold(e, obstacle)
 		return
 	}

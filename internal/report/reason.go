@@ -5,6 +5,7 @@ const (
 	Restore = "restore"
 	Rules   = "rules"
 	WhatIf  = "what-if"
+	Drift   = "drift"
 )
 
 // Reason is why a repair widens a value.
@@ -28,6 +29,8 @@ const (
 	ByRule
 	// ReadsTolerated is an argument that is made from a value which a tolerate block lets change.
 	ReadsTolerated
+	// Drifted is a computed value that the refresh has just found changed.
+	Drifted
 )
 
 var reasons = map[Reason]struct{ repair, words string }{
@@ -36,6 +39,7 @@ var reasons = map[Reason]struct{ repair, words string }{
 	LostPrefix:    {Restore, "the provider may rewrite this text, so not even its start is known"},
 	DerivedValue:  {WhatIf, "the provider's plan depends on an unknown value"},
 	UnstableValue: {WhatIf, "the provider's plan differs each time"},
+	Drifted:       {Drift, "the refresh found a new value, and the update may bring another"},
 	ByRule:        {Rules, ""}, // each rule has words of its own
 
 	ReadsTolerated: {Rules, "the source of the value is tolerated to come back different"},

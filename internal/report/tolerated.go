@@ -9,8 +9,10 @@ import (
 type Tolerated struct {
 	Type  string   `json:"type"`
 	Paths []string `json:"paths"`
-	// Block names the tolerate block that accepted them. It is empty for null against empty.
-	Block string `json:"tolerate,omitempty"`
+	// Block names the tolerate block that accepted them. Without one, they are either values that the
+	// configuration leaves to the provider, which Computed says, or null against empty.
+	Block    string `json:"tolerate,omitempty"`
+	Computed bool   `json:"computed,omitempty"`
 }
 
 // Warning words the warning that the engine shows at the resource. The engine folds warnings that
@@ -19,6 +21,11 @@ func (t Tolerated) Warning() (summary, detail string) {
 	const kept = "The state holds the provider's answer, and nothing is tainted. " +
 		"The next plan may show the difference as a change."
 	paths := Inert(Names(t.Paths, maxNames))
+	if t.Computed {
+		return "steadyplan accepted another result for a computed value", fmt.Sprintf(
+			"The provider returned %s otherwise than it had planned. Your configuration leaves that to the provider. %s"+
+				"\n\nSet tolerate_computed = false in .steadyplan.hcl to make this an error.", paths, kept)
+	}
 	if t.Block == "" {
 		return "steadyplan accepted null for an empty value, or the reverse", fmt.Sprintf(
 			"The provider returned %s otherwise than it had planned, but only as null differs from an empty value. %s"+

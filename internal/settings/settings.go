@@ -19,27 +19,30 @@ type Settings struct {
 	Finish bool
 	// Stages is the default of -stages, or nil.
 	Stages *bool
-	// Restore, Rules and WhatIf tell which repairs are on.
-	Restore, Rules, WhatIf bool
-	BuiltinRules           bool
+	// Restore, Rules, WhatIf and Drift tell which repairs are on.
+	Restore, Rules, WhatIf, Drift bool
+	BuiltinRules                  bool
 	// WhatIfTimeout bounds one what-if call, and WhatIfBudget all of a run's.
 	WhatIfTimeout, WhatIfBudget time.Duration
 	// ReplaceReaders holds patterns of the resource types that the user allows a widening to replace.
 	ReplaceReaders []string
 	// TolerateEmpty accepts a result that differs from its plan only as null differs from empty.
 	TolerateEmpty bool
+	// TolerateComputed accepts a result that differs from its plan only in what is computed and not configured.
+	TolerateComputed bool
 	// RefuseLateReplacements fails a plan in which an update may turn into a replacement.
 	RefuseLateReplacements bool
 }
 
 var settingNames = []string{
 	"finish", "restore", "rules", "what_if", "builtin_rules", "what_if_timeout", "what_if_budget", "disable",
-	"stages", "replace_readers", "tolerate_empty", "refuse_late_replacements",
+	"stages", "replace_readers", "drift", "tolerate_empty", "tolerate_computed", "refuse_late_replacements",
 }
 
 func defaults() Settings {
 	return Settings{
-		Restore: true, Rules: true, WhatIf: true, BuiltinRules: true, TolerateEmpty: true,
+		Restore: true, Rules: true, WhatIf: true, Drift: true, BuiltinRules: true,
+		TolerateEmpty: true, TolerateComputed: true,
 		WhatIfTimeout: 20 * time.Second, WhatIfBudget: 5 * time.Minute,
 	}
 }
@@ -48,11 +51,13 @@ func defaults() Settings {
 // with underscores for its dashes.
 func (s *Settings) switches() map[string]*bool {
 	return map[string]*bool{
-		"restore":        &s.Restore,
-		"rules":          &s.Rules,
-		"what-if":        &s.WhatIf,
-		"builtin-rules":  &s.BuiltinRules,
-		"tolerate-empty": &s.TolerateEmpty,
+		"restore":           &s.Restore,
+		"rules":             &s.Rules,
+		"what-if":           &s.WhatIf,
+		"drift":             &s.Drift,
+		"builtin-rules":     &s.BuiltinRules,
+		"tolerate-empty":    &s.TolerateEmpty,
+		"tolerate-computed": &s.TolerateComputed,
 	}
 }
 

@@ -22,6 +22,8 @@ func TestEverySettingIsRead(t *testing.T) {
 		what_if                  = false
 		builtin_rules            = false
 		tolerate_empty           = false
+		tolerate_computed        = false
+		drift                    = false
 		what_if_timeout          = "3s"
 		what_if_budget           = "1m"
 		replace_readers          = ["a_*", "b"]

@@ -34,6 +34,8 @@ type Plan struct {
 
 	// IsRead reports whether anything in the configuration may refer to an attribute.
 	IsRead func(cty.Path) bool
+	// IsReadByResource counts only the managed resources among those.
+	IsReadByResource func(cty.Path) bool
 
 	// SoFar is what the earlier repairs have proposed, and Repaired is Planned with those edits.
 	SoFar    Proposal
@@ -89,6 +91,13 @@ func (p Plan) Changes() bool {
 		}
 	}
 	return false
+}
+
+// IsLeftToProvider reports whether a path is in a computed attribute, and the configuration has no value for it.
+func (p Plan) IsLeftToProvider(path cty.Path) bool {
+	attribute := p.Block.AttributeAt(attrpath.FromCty(path))
+	config, ok := values.At(p.Config, path)
+	return attribute != nil && attribute.Computed && (!ok || config.IsNull())
 }
 
 // PublicPath cuts a path where the user's data would begin: at a map's key, and below a

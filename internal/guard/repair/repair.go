@@ -55,6 +55,8 @@ type Edit struct {
 	ChangesOnApply, BuiltIn bool
 	// Undecided lists the arguments for want of whose values the rule cannot tell whether it applies.
 	Undecided []attrpath.Path
+	// OnlyForChangedReader marks an edit that is worth making only if a reader has a change anyway.
+	OnlyForChangedReader bool
 	// Invisible marks an edit that shows in no plan, and so is not reported.
 	Invisible bool
 	// Hides lists the changes that the provider's plan shows at or below Path, and that Value

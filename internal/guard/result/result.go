@@ -54,6 +54,8 @@ const (
 	AsEmpty
 	// ByTolerate is for a path that the user has named in a tolerate block.
 	ByTolerate
+	// AsComputed is for a value that the configuration leaves to the provider.
+	AsComputed
 )
 
 // Difference is one place where a result contradicts its plan.
@@ -80,6 +82,8 @@ type Difference struct {
 type Policy struct {
 	// Empty allows null in place of an empty value, and the reverse.
 	Empty bool
+	// Computed allows any difference in a computed value that is not configured, as the engine does for the legacy SDK.
+	Computed bool
 	// Ruled holds the paths that rules plan as unknown in this change.
 	Ruled []attrpath.Path
 	// Tolerates returns the name of the tolerate block that covers a path, or "". It may be nil.
@@ -147,6 +151,8 @@ func (p Policy) excuse(d Difference) (excuse Excuse, tolerate string) {
 		return AsEmpty, ""
 	case d.CanBeTolerated() && tolerate != "":
 		return ByTolerate, tolerate
+	case d.Computed && p.Computed:
+		return AsComputed, ""
 	default:
 		return NoExcuse, ""
 	}

@@ -58,7 +58,8 @@ func TestLoadTakesTheNearestFile(t *testing.T) {
 	}
 	config, err := rules.Load(dir, nil)
 	defaults := settings.Settings{
-		Restore: true, Rules: true, WhatIf: true, BuiltinRules: true, TolerateEmpty: true,
+		Restore: true, Rules: true, WhatIf: true, Drift: true, BuiltinRules: true,
+		TolerateEmpty: true, TolerateComputed: true,
 		WhatIfTimeout: 20 * time.Second, WhatIfBudget: 5 * time.Minute,
 	}
 	if err != nil || config.File != "" || !reflect.DeepEqual(config.Settings, defaults) {

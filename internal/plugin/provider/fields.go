@@ -146,7 +146,8 @@ const (
 
 // ReadResource, ReadDataSource and ImportResourceState. A plan request has its type in the same field.
 const (
-	readRequestType = 1
+	readRequestType  = 1
+	readRequestState = 2 // of ReadResource
 
 	readResponseState       = 1
 	readResponseDiagnostics = 2

@@ -27,7 +27,22 @@ func OutcomeOf(method Method, request, response []byte) (Outcome, bool) {
 		return Outcome{}, false
 	}
 	if method == Read && !outcome.Failed {
-		outcome.Gone = Encoded(message(response).Bytes(readResponseState)).Untyped().IsNull()
+		outcome.Gone = RefreshOf(request, response).Found.Untyped().IsNull()
 	}
 	return outcome, true
+}
+
+// Refresh is one call to read an object: what the state held of it, and what the provider has found.
+type Refresh struct {
+	Type          string
+	Stored, Found Encoded
+}
+
+// RefreshOf reads a call whose method is Read.
+func RefreshOf(request, response []byte) Refresh {
+	return Refresh{
+		Type:   message(request).Text(readRequestType),
+		Stored: Encoded(message(request).Bytes(readRequestState)),
+		Found:  Encoded(message(response).Bytes(readResponseState)),
+	}
 }

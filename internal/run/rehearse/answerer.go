@@ -62,7 +62,7 @@ func (a *answerer) hook(ctx context.Context, call relay.Call, next relay.Handler
 		return a.plan(ctx, call, link)
 	}
 	chosen := a.choose(call, link.candidates)
-	send := link.process(call, chosen).Forward
+	send := a.Guard.WatchingRefreshes(link.process(call, chosen).Forward)
 	if call.Method == provider.OpenEphemeral {
 		send = a.memory.opening(link.process(call, chosen))
 	}
