@@ -20,8 +20,12 @@ func candidates(h hole, v variant, serial int) []cty.Value {
 	case cty.Number:
 		return numbers(h, v, int64(serial))
 	}
+	return stringValues(texts(h, v, serial))
+}
+
+func stringValues(texts []string) []cty.Value {
 	var all []cty.Value
-	for _, text := range texts(h, v, serial) {
+	for _, text := range texts {
 		all = append(all, cty.StringVal(text))
 	}
 	return all
@@ -83,13 +87,7 @@ var inHostName = regexp.MustCompile(`//[^/\s"]*$`)
 
 func texts(h hole, v variant, serial int) []string {
 	prefix := h.prefix()
-	var all []string
-	if values.Present(h.prior) && h.prior.Type() == cty.String {
-		all = append(all, likePrior(h.prior.AsString(), v, serial)...)
-	}
-	if document, ok := completeJSON(prefix, host(v, serial)); ok {
-		all = append(all, document)
-	}
+	all := likePrior(h.priorText(), v, serial)
 	all = append(all, prefix+host(v, serial))
 	if inHostName.MatchString(prefix) {
 		return all // any other ending could make a real host of it

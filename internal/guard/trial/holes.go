@@ -143,6 +143,14 @@ func (h hole) allows(v cty.Value) bool {
 // prefix is what the engine knows of the start of the hole's text.
 func (h hole) prefix() string { return knownPrefix(h.unknown) }
 
+// priorText is empty unless the hole has held a text.
+func (h hole) priorText() string {
+	if !values.Present(h.prior) || h.prior.Type() != cty.String {
+		return ""
+	}
+	return h.prior.AsString()
+}
+
 func knownPrefix(unknown cty.Value) string {
 	if unknown.Type() != cty.String {
 		return ""

@@ -23,11 +23,15 @@ var (
 
 // namesStranger reports whether a sample holds a host name or address that could be somebody's.
 // A pattern in a provider's message, or a prefix, can lead a sample there. The first ownBytes of
-// the text are the user's own, and may name what they like.
-func namesStranger(text string, ownBytes int) bool {
+// the text are the user's own, and may name what they like. So may what is kept of the prior value.
+func namesStranger(text string, ownBytes int, prior string) bool {
+	wasThere := map[string]bool{}
+	for _, name := range dottedName.FindAllString(prior, -1) {
+		wasThere[name] = true
+	}
 	for _, span := range dottedName.FindAllStringIndex(text, -1) {
 		start, end := span[0], span[1]
-		if end > ownBytes && mayBeReachable(strings.ToLower(text[start:end])) {
+		if end > ownBytes && !wasThere[text[start:end]] && mayBeReachable(strings.ToLower(text[start:end])) {
 			return true
 		}
 	}

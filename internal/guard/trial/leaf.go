@@ -15,6 +15,8 @@ type leaf struct {
 	at hole
 	// queue holds the candidates of each variant. The first is in use, so it is never empty.
 	queue [2][]cty.Value
+	// documents holds those that come before all others, even before what the provider's objections suggest.
+	documents [2][]cty.Value
 	// rejected holds the values that the provider refused, and hints what it said to each.
 	rejected []cty.Value
 	hints    []string
@@ -24,7 +26,10 @@ type leaf struct {
 func newLeaf(h hole, serial int) *leaf {
 	l := &leaf{at: h}
 	for _, v := range []variant{low, high} {
-		usable := l.usable(candidates(h, v, serial))
+		if h.unknown.Type() == cty.String {
+			l.documents[v] = stringValues(documents(h, v, serial))
+		}
+		usable := l.usable(slices.Concat(l.documents[v], candidates(h, v, serial)))
 		switch {
 		case len(usable) > 0:
 			l.queue[v] = usable
@@ -70,7 +75,7 @@ func (l *leaf) usable(candidates []cty.Value) []cty.Value {
 		if !l.at.allows(v) || v.RawEquals(l.at.prior) || slices.ContainsFunc(l.rejected, v.RawEquals) {
 			return true
 		}
-		return v.Type() == cty.String && namesStranger(v.AsString(), len(l.at.prefix()))
+		return v.Type() == cty.String && namesStranger(v.AsString(), len(l.at.prefix()), l.at.priorText())
 	})
 }
 
@@ -83,7 +88,7 @@ func (l *leaf) reject(v variant, message string) bool {
 
 	suggested := l.usable(sample.Suggest(message, l.at.unknown.Type()))
 	for which := v; which <= high; which++ {
-		next := l.usable(slices.Concat(suggested, l.queue[which][1:]))
+		next := l.usable(slices.Concat(l.documents[which], suggested, l.queue[which][1:]))
 		if len(next) > 0 {
 			l.queue[which] = next
 		}

@@ -2,8 +2,6 @@ package trial
 
 import (
 	"encoding/base64"
-	"encoding/json"
-	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -31,10 +29,6 @@ func likePrior(prior string, v variant, serial int) []string {
 	if isBase64Text(prior) {
 		return []string{base64.StdEncoding.EncodeToString([]byte(host(v, serial)))}
 	}
-	if strings.HasPrefix(prior, "{") && json.Valid([]byte(prior)) {
-		document, _ := completeJSON("{", host(v, serial))
-		return []string{document}
-	}
 	return nil
 }
 
@@ -48,47 +42,4 @@ func isBase64Text(text string) bool {
 		printable := ' ' <= r && r <= '~'
 		return !printable && !strings.ContainsRune("\r\n\t", r)
 	})
-}
-
-// jsonEndings are the ways to go on from each point at which a document can break off.
-var jsonEndings = []string{`"sample":"%s"`, `"%s"`, `%s"`, `%s":"sample"`, `:"%s"`, `,"sample":"%s"`, `,"%s"`}
-
-// completeJSON finishes the start of a JSON document, with text somewhere in it.
-func completeJSON(prefix, text string) (string, bool) {
-	trimmed := strings.TrimSpace(prefix)
-	if trimmed == "" || !strings.ContainsAny(trimmed[:1], `{["`) {
-		return "", false
-	}
-	closers := closingBrackets(prefix)
-	for _, ending := range jsonEndings {
-		document := prefix + fmt.Sprintf(ending, text) + closers
-		if json.Valid([]byte(document)) {
-			return document, true
-		}
-	}
-	return "", false
-}
-
-// closingBrackets returns what closes the objects and arrays that the start of a document leaves open.
-func closingBrackets(prefix string) string {
-	var closers string
-	var inString, escaped bool
-	for _, r := range prefix {
-		switch {
-		case escaped:
-			escaped = false
-		case inString:
-			escaped = r == '\\'
-			inString = r != '"'
-		case r == '"':
-			inString = true
-		case r == '{':
-			closers = "}" + closers
-		case r == '[':
-			closers = "]" + closers
-		case (r == '}' || r == ']') && closers != "":
-			closers = closers[1:]
-		}
-	}
-	return closers
 }
