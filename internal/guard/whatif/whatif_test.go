@@ -2,6 +2,8 @@ package whatif_test
 
 import (
 	"fmt"
+	"maps"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -183,6 +185,52 @@ func TestInstancesShareOnlyWhatWasShownNotToMatter(t *testing.T) {
 	}
 	if got := widened(instance(50, 2)); got != "derived" {
 		t.Errorf("an instance with another size had %q widened", got)
+	}
+}
+
+// Each fault here shows only where two of ten options are set, whichever instances come first.
+func TestInstancesOfOtherShapesShareWithoutMissingAFault(t *testing.T) {
+	const options = 10
+	wide := &schema.Block{Attributes: maps.Clone(block.Attributes)}
+	for i := range options {
+		wide.Attributes[fmt.Sprint("option", i)] = &schema.Attribute{Type: cty.String, Optional: true}
+	}
+	for seed := range uint64(8) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		needed := random.Perm(options)[:2]
+		isFaulty := func(config cty.Value) bool {
+			isUnset := func(i int) bool { return config.GetAttr(fmt.Sprint("option", i)).IsNull() }
+			return seed > 0 && !slices.ContainsFunc(needed, isUnset)
+		}
+		fake := deriving(func(config cty.Value) string {
+			if isFaulty(config) {
+				return copyInput(config)
+			}
+			return ""
+		})
+		fake.Block = wide
+		var configs []cty.Value
+		for _, bits := range random.Perm(1 << options)[:200] {
+			set := members{"name": text(fmt.Sprint("web-", bits)), "input": unknown}
+			for i := range options {
+				if bits>>i&1 == 1 {
+					set[fmt.Sprint("option", i)] = text("on")
+				}
+			}
+			configs = append(configs, planner.With(wide.Empty(), set))
+		}
+		// The worst order: those with the fault come last.
+		sound, faulty := slices.DeleteFunc(slices.Clone(configs), isFaulty), slices.Clone(configs)
+		faulty = slices.DeleteFunc(faulty, func(config cty.Value) bool { return !isFaulty(config) })
+		r := whatif.New(fake.Asker())
+		for _, config := range slices.Concat(sound, faulty) {
+			if got := widened(propose(t, r, fake.Create(config))); (got == "derived") != isFaulty(config) {
+				t.Fatalf("seed %d: widened %q in %#v", seed, got, config)
+			}
+		}
+		if seed == 0 && len(fake.Planned) > 25 {
+			t.Errorf("200 instances without a fault took %d plans", len(fake.Planned))
+		}
 	}
 }
 
