@@ -1,7 +1,11 @@
 package guard
 
 import (
+	"context"
 	"fmt"
+	"sync"
+
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/plugin/relay"
@@ -33,24 +37,51 @@ func (f Final) WithAdded(updates []AddedUpdate) Final {
 }
 
 // giveUpAdded answers that nothing changes, if the engine would refuse the final plan of an added update.
-func (f Final) giveUpAdded(call relay.Call, response provider.PlanResponse) provider.PlanResponse {
-	if len(f.added) == 0 || response.Diagnostics().HasError() {
-		return response
-	}
+func (f Final) giveUpAdded(
+	ctx context.Context, call relay.Call, next relay.Handler, response provider.PlanResponse,
+) provider.PlanResponse {
 	request, owner := provider.PlanRequest(call.Request), f.guard.providerOf(call.Conn)
-	first, isAdded := f.added[addedObject{request.Type(), request.Prior().Untyped().Fingerprint()}]
-	if !isAdded || owner == nil {
+	if owner == nil || response.Diagnostics().HasError() || request.Prior().Untyped().IsNull() {
 		return response
 	}
-	final, err := f.guard.decode(owner, request, response)
-	if err != nil {
-		return response
-	}
-	promised, err := first.Decode(final.Block.Type())
-	if err != nil || !final.Action.Replaces() && len(contract.Compatible(final.Block, promised, final.Planned)) == 0 {
+	decode := sync.OnceValues(func() (*planning, error) { return f.guard.decode(owner, request, response) })
+	var givesUp bool
+	_ = safely(func() error { // after a fault of ours, the provider's answer stands
+		if f.saved != nil {
+			givesUp = f.saved.isAddedAndBreaks(request, decode, func(request provider.PlanRequest) ([]byte, error) {
+				call.Request = request
+				return next(ctx, call)
+			})
+		} else {
+			givesUp = f.isListedAndBreaks(request, decode)
+		}
+		return nil
+	})
+	if !givesUp {
 		return response
 	}
 	f.guard.ledger.warn(fmt.Sprintf("an update of a %s that steadyplan had added turned out otherwise than planned, "+
 		"and was left out, as it is without steadyplan. Plan again to see it", request.Type()))
 	return response.WithPlanned(request.Prior())
+}
+
+func (f Final) isListedAndBreaks(request provider.PlanRequest, decode func() (*planning, error)) bool {
+	if len(f.added) == 0 {
+		return false
+	}
+	first, isAdded := f.added[addedObject{request.Type(), request.Prior().Untyped().Fingerprint()}]
+	if !isAdded {
+		return false
+	}
+	final, err := decode()
+	if err != nil {
+		return false
+	}
+	promised, err := first.Decode(final.Block.Type())
+	return err == nil && final.breaks(promised)
+}
+
+// breaks reports whether the engine would refuse a final plan after the first plan of an update.
+func (p *planning) breaks(first cty.Value) bool {
+	return p.Action.Replaces() || len(contract.Compatible(p.Block, first, p.Planned)) > 0
 }

@@ -14,7 +14,9 @@ import (
 type Final struct {
 	guard    *Guard
 	approved *approved
-	added    map[addedObject]provider.Encoded
+	// added lists the updates that are ours. A saved plan has no such list, and saved works them out.
+	added map[addedObject]provider.Encoded
+	saved *savedPlan
 }
 
 // Following returns the guard for the apply of some changes. They are those of a saved plan, or those
@@ -23,10 +25,23 @@ func (g *Guard) Following(changes []*plan.Change) Final {
 	return Final{guard: g, approved: newApproved(changes)}
 }
 
+// FollowingSaved returns the guard for the apply of a plan file.
+func (g *Guard) FollowingSaved(changes []*plan.Change) Final {
+	f := g.Following(changes)
+	if g.options.Graph != nil {
+		f.saved = newSavedPlan(f.approved.Plan, g.options.Graph)
+	}
+	return f
+}
+
 // Hook is a relay.Hook.
 func (f Final) Hook(ctx context.Context, call relay.Call, next relay.Handler) ([]byte, error) {
 	if call.Method != provider.Plan {
-		return f.guard.pass(ctx, call, next, f.approved)
+		response, err := f.guard.pass(ctx, call, next, f.approved)
+		if call.Method == provider.Apply && err == nil && f.saved != nil {
+			f.saved.noteResult(call.Request, response)
+		}
+		return response, err
 	}
 	answer, err := next(ctx, call)
 	if err != nil {
@@ -36,7 +51,7 @@ func (f Final) Hook(ctx context.Context, call relay.Call, next relay.Handler) ([
 	if provider.PlanResponse(answer).Planned().Untyped().IsNull() {
 		return answer, nil
 	}
-	response := f.giveUpAdded(call, f.approved.keepUnchanged(call.Request, answer))
+	response := f.giveUpAdded(ctx, call, next, f.approved.keepUnchanged(call.Request, answer))
 	// The engine does not hold the legacy SDK to its final plan.
 	if response.Legacy() {
 		return response, nil

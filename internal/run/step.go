@@ -76,7 +76,7 @@ func (c *command) run(s *step) (*outcome, error) {
 		if s.saved != nil {
 			changes = s.saved.Changes
 		}
-		hook := reads.recording(g.Following(changes).Hook)
+		hook := reads.recording(g.FollowingSaved(changes).Hook)
 		o.status, o.log, err = c.Run(session.Invocation{Line: s.line, Env: s.env, Hook: hook})
 	}
 	c.Rest()

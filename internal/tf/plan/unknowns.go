@@ -48,21 +48,14 @@ func (p *Plan) writesOf(resourceType string) *writes {
 		}
 		planned := change.After.Cty()
 		t.plans = append(t.plans, write{prior, planned, topLevelTexts(planned)})
-		t.noteUnknowns(planned, nil)
+		for _, path := range values.Unknowns(planned) {
+			if !slices.ContainsFunc(t.unknown, path.Equals) {
+				t.unknown = append(t.unknown, path)
+			}
+		}
 	}
 	f.writes[resourceType] = t
 	return t
-}
-
-func (t *writes) noteUnknowns(v cty.Value, path cty.Path) {
-	if !v.IsKnown() && !slices.ContainsFunc(t.unknown, path.Equals) {
-		t.unknown = append(t.unknown, path)
-	}
-	if v.IsKnown() && !v.IsWhollyKnown() && !v.Type().IsSetType() {
-		for _, child := range values.Children(v) {
-			t.noteUnknowns(child.Value, values.Extend(path, child.Step))
-		}
-	}
 }
 
 // UnknownPaths lists the paths that any create or update of the type left unknown.

@@ -44,6 +44,23 @@ func Admits(unknown, other cty.Value) bool {
 	return !included.IsKnown() || included.True()
 }
 
+// Unknowns lists the places of the unknowns in a value. One inside a set is put at the set.
+func Unknowns(v cty.Value) []cty.Path {
+	if v.IsWhollyKnown() {
+		return nil
+	}
+	if !v.IsKnown() || v.Type().IsSetType() {
+		return []cty.Path{nil}
+	}
+	var paths []cty.Path
+	for _, child := range Children(v) {
+		for _, inner := range Unknowns(child.Value) {
+			paths = append(paths, slices.Concat(cty.Path{child.Step}, inner))
+		}
+	}
+	return paths
+}
+
 // CouldBecome reports whether two values may be the earlier and the later plan of one object. It is false only where
 // both know a place and disagree on it. The first may have been read without a schema.
 func CouldBecome(first, final cty.Value) bool {
