@@ -16,6 +16,8 @@ type Stages struct {
 	More bool `json:"more"`
 	// Stopped says why the command has ended before all was done.
 	Stopped string `json:"stopped,omitempty"`
+	// Recurring says that a change which comes back was among the reasons.
+	Recurring bool `json:"recurring,omitempty"`
 }
 
 // Stage is one run of the engine. The last has no targets of ours, and nothing that waits.
@@ -122,7 +124,11 @@ func (t *text) stagesOutcome(s *Stages) {
 		t.line("steadyplan: stopped after %s: %s.", Count(applied, "whole stage"), s.Stopped)
 		t.field("applied", Names(countFleets(Unique(done)), maxBlocks))
 		t.field("left", Names(countFleets(s.left()), maxBlocks))
-		t.line("  The same command carries on from here.")
+		if s.Recurring {
+			t.line("  Mend the change that comes back. The same command then carries on from here.")
+		} else {
+			t.line("  The same command carries on from here.")
+		}
 	case !s.More && applied > 1:
 		t.line("steadyplan: finished in %s.", Count(applied, "stage"))
 	}

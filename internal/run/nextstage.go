@@ -52,14 +52,15 @@ func (s *stager) chooseStage(survey *rehearse.Survey) *step {
 	}
 
 	repeats, remaining := s.history.Divide(survey.Plan)
-	// Only an apply without targets writes every output, and that would repeat what has come back.
+	// A targeted apply does not write every output.
 	outputsAreLeft := survey.Plan.ChangesOutputs && !s.succeeded
-	if !isFirst && !survey.Failed && len(remaining) == 0 && (!outputsAreLeft || len(repeats) > 0) {
-		if outputsAreLeft {
-			s.warnFirst("every stage had targets, so some outputs may not have been written. " +
-				"An apply without -stages writes them")
+	if !isFirst && !survey.Failed && len(remaining) == 0 {
+		if !outputsAreLeft {
+			return s.settle(repeats, "")
 		}
-		return s.settle(repeats, "")
+		if len(repeats) > 0 {
+			return s.outputsStep(repeats)
+		}
 	}
 	if len(s.stages.List) == maxStages {
 		return s.end(fmt.Sprintf("that is the most that one command applies (%d)", maxStages))
@@ -70,6 +71,7 @@ func (s *stager) chooseStage(survey *rehearse.Survey) *step {
 			targets = remaining
 		}
 		if targets = stage.Without(s.Graph, targets, addressesOf(repeats)); len(targets) == 0 {
+			s.stages.Recurring = !slices.ContainsFunc(repeats, hasFailed)
 			return s.settle(repeats, "what is left depends on a change that this command has made already")
 		}
 	}
@@ -77,6 +79,22 @@ func (s *stager) chooseStage(survey *rehearse.Survey) *step {
 		return s.stageStep(nil, nil)
 	}
 	return s.stageStep(s.spellTargets(targets, choice.Waits), stage.Describe(choice.Waits))
+}
+
+// outputsStep writes the outputs, without the changes that have come back and that an ordinary apply would repeat.
+func (s *stager) outputsStep(repeats []approval.Repeat) *step {
+	say("writing the outputs that no stage has covered, with -refresh-only.")
+	s.settling = repeats
+	line := s.wholeLine().Without("replace", "refresh", "minimal-refresh").With("refresh-only", "true")
+	return &step{line: line, env: s.Env, route: unrepaired}
+}
+
+// settleAfterOutputs ends the command after outputsStep.
+func (s *stager) settleAfterOutputs(last *outcome) *step {
+	if !last.status.OK() {
+		return s.settle(s.settling, "the outputs have not been written")
+	}
+	return s.settle(s.settling, "")
 }
 
 func (s *stager) spellTargets(targets []*plan.Change, waits []stage.Wait) []string {
@@ -101,11 +119,13 @@ func addressesOf(repeats []approval.Repeat) []string {
 	return addresses
 }
 
+func hasFailed(repeat approval.Repeat) bool { return repeat.Failed || repeat.Reason == plan.Tainted }
+
 // settle ends the command at a plan that it may not apply, and names the changes that have come back.
 func (s *stager) settle(repeats []approval.Repeat, stopped string) *step {
 	var changes []recurring.Change
 	for _, repeat := range repeats {
-		if repeat.Failed || repeat.Reason == plan.Tainted {
+		if hasFailed(repeat) {
 			stopped = fmt.Sprintf("the next would %s %s, whose last change has failed", repeat.Action, repeat.Address)
 			continue
 		}

@@ -32,6 +32,8 @@ type stager struct {
 	replacements replacements
 	// addedMoves holds the targets that the engine has asked for in the stage under way.
 	addedMoves []string
+	// settling holds the changes that have come back, while a last run writes the outputs.
+	settling []approval.Repeat
 	// stateVersion is that of the state as the last stage left it.
 	stateVersion string
 }
@@ -53,6 +55,9 @@ func (s *stager) first(typed *step) *step {
 func (s *stager) next(last *outcome) *step {
 	if last.unmet != nil {
 		return s.end(last.unmet.Error())
+	}
+	if len(s.settling) > 0 {
+		return s.settleAfterOutputs(last)
 	}
 	if retry := s.withMoves(last); retry != nil {
 		return retry

@@ -39,7 +39,7 @@ func (r *rehearsedRun) surveyFailure() {
 
 // mayNeedStages reports whether any error of the plan is at something that could be waiting for another.
 func (r *rehearsedRun) mayNeedStages() bool {
-	troubles := slices.DeleteFunc(r.rehearsal.Troubles(), func(t rehearse.Trouble) bool { return !t.Failed })
+	troubles := r.rehearsal.Troubles().Failures()
 	isAtSettings := func(t rehearse.Trouble) bool { return t.UnknownSettings || t.Type == "" }
 	if slices.ContainsFunc(troubles, isAtSettings) {
 		return true
@@ -70,8 +70,7 @@ func (c *command) adviseDependsOn(survey *rehearse.Survey, unexplained []enginel
 	}
 	for _, e := range unexplained {
 		address, err := addr.Parse(e.Address)
-		hasFailed := func(t rehearse.Trouble) bool { return t.Failed && t.Type == address.Type }
-		if err != nil || address.Mode != addr.Data || !slices.ContainsFunc(survey.Troubles, hasFailed) {
+		if err != nil || address.Mode != addr.Data || len(survey.Troubles.Failures().Of(address.Type)) == 0 {
 			continue
 		}
 		c.ending.Report.Findings = append(c.ending.Report.Findings, report.Finding{
@@ -86,10 +85,7 @@ func (c *command) adviseDependsOn(survey *rehearse.Survey, unexplained []enginel
 // goneWarnings tells of the objects that a provider could not find while its settings were unknown.
 func (r *rehearsedRun) goneWarnings(log enginelog.Log) []string {
 	var warnings []string
-	for _, trouble := range r.rehearsal.Troubles() {
-		if !trouble.Gone || !trouble.UnknownSettings {
-			continue
-		}
+	for _, trouble := range r.rehearsal.Troubles().GoneUnsurely() {
 		var addresses []string
 		for _, change := range log.Planned {
 			address, err := addr.Parse(change.Address)

@@ -50,6 +50,27 @@ func TestStagesNeverReplaceWhatTheyCreated(t *testing.T) {
 		})
 }
 
+func TestStagesWriteTheOutputsBesideARecurringChange(t *testing.T) {
+	t.Parallel()
+	const config = sizeThenNode + `
+		resource "terraform_data" "restless" { triggers_replace = timestamp() }
+		resource "terraform_data" "zero" {
+		  input      = 0
+		  depends_on = [terraform_data.restless]
+		}
+		resource "terraform_data" "never" { count = terraform_data.zero.output }
+		output "both" { value = "${terraform_data.restless.id != ""} ${length(terraform_data.node)}" }`
+	for turn := range 2 {
+		t.Run(fmt.Sprint(turn), func(t *testing.T) {
+			stagesSite(t, turn, config, func(s site) {
+				result := s.applyInStages().OK().Says("with -refresh-only").Says("calls timestamp()")
+				checkCreatedOnce(s.t, result.Stdout, "restless")
+				s.Plain("output", "both").OK().Says("true 1")
+			})
+		})
+	}
+}
+
 // secondStage has two errands in a row wait for size. The second one's is %s.
 const secondStage = `
 resource "terraform_data" "size" { input = 1 }

@@ -23,7 +23,7 @@ type Survey struct {
 	Failed bool
 	Errors []enginelog.Error
 
-	Troubles []Trouble
+	Troubles Troubles
 	// Settings holds the texts in each provider's settings, by its source address. They are secrets.
 	Settings map[string][]string
 	// Doubts lists where the plan may not hold.
@@ -37,6 +37,22 @@ type Trouble struct {
 	provider.Outcome
 	// UnknownSettings says that the provider had been configured with a value that is not known yet.
 	UnknownSettings bool
+}
+
+// Troubles holds each kind of bad answer once.
+type Troubles []Trouble
+
+// Failures returns those that are errors.
+func (all Troubles) Failures() Troubles { return keep(all, func(t Trouble) bool { return t.Failed }) }
+
+// Of returns those about a type of resource or data source. The empty type stands for the provider's settings.
+func (all Troubles) Of(resourceType string) Troubles {
+	return keep(all, func(t Trouble) bool { return t.Type == resourceType })
+}
+
+// GoneUnsurely returns the objects that a provider could not find while its settings were unknown.
+func (all Troubles) GoneUnsurely() Troubles {
+	return keep(all, func(t Trouble) bool { return t.Gone && t.UnknownSettings })
 }
 
 // Doubt is a place where a plan may not hold, and no repair has helped.
@@ -109,7 +125,7 @@ func (t *turn) doubtsAbout(change *plan.Change) []Doubt {
 }
 
 // Troubles lists the providers' bad answers so far, each kind once.
-func (r *Rehearsal) Troubles() []Trouble {
+func (r *Rehearsal) Troubles() Troubles {
 	r.memory.mu.Lock()
 	defer r.memory.mu.Unlock()
 	return slices.Clone(r.memory.troubles)

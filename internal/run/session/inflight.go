@@ -23,7 +23,14 @@ func finishingInFlight(worker *supervise.Worker, hook relay.Hook) relay.Hook {
 			applying.Add(1)
 			defer applying.Add(-1)
 		}
-		// A signal takes a moment to be passed on, in which an engine that got its answer could run far ahead.
+		return hook(ctx, call, next)
+	}
+}
+
+// afterSignals wraps one relay's hook, and holds each answer back while a signal is on its way to the engine.
+// Passing one on takes a moment, in which an engine that got its answer could run far ahead.
+func afterSignals(worker *supervise.Worker, hook relay.Hook) relay.Hook {
+	return func(ctx context.Context, call relay.Call, next relay.Handler) ([]byte, error) {
 		defer worker.AwaitDelivery()
 		return hook(ctx, call, next)
 	}

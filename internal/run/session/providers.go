@@ -45,7 +45,7 @@ func (s *Session) startRelays() error {
 				},
 				Cache:          checks[i].cache,
 				Configurations: mostConfigurations(uses[p.Source]),
-				Hook:           finishingInFlight(s.Worker, s.dispatch),
+				Hook:           finishingInFlight(s.Worker, afterSignals(s.Worker, s.dispatch)),
 			})
 			if err != nil {
 				return fmt.Errorf("provider %s: %w\nCheck that %s runs on this system, or run init to install it again",

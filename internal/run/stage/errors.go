@@ -64,8 +64,8 @@ func (x *index) cure(e enginelog.Error, pos config.Pos, site config.Site) (repor
 
 // failuresLike returns the errors that providers gave for blocks of a site's type. A call has no address.
 func (x *index) failuresLike(site config.Site) []rehearse.Trouble {
-	return slices.DeleteFunc(slices.Clone(x.Troubles), func(t rehearse.Trouble) bool {
-		return !t.Failed || t.Type != site.Type || !isProviderOf(site, t.Provider)
+	return slices.DeleteFunc(x.Troubles.Failures().Of(site.Type), func(t rehearse.Trouble) bool {
+		return !isProviderOf(site, t.Provider)
 	})
 }
 

@@ -27,10 +27,7 @@ var hazards = []func(*index) []Wait{
 // find it. Applying that drops a live object from the state.
 func (x *index) objectsTakenForGone() []Wait {
 	var waits []Wait
-	for _, trouble := range x.Troubles {
-		if !trouble.Gone || !trouble.UnknownSettings {
-			continue
-		}
+	for _, trouble := range x.Troubles.GoneUnsurely() {
 		for _, site := range x.Graph.SitesOfType(trouble.Type) {
 			if site.Kind == config.Managed {
 				waits = append(waits, Wait{site.Address(), report.SettingsUnknown, x.settingsOf(site)})
