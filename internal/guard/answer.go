@@ -44,6 +44,8 @@ type Edit struct {
 	BuiltIn bool
 	// OnlyForChangedReader is that of the repair's edit.
 	OnlyForChangedReader bool
+	// ReadsOfNewKeys is set if the edit is only for those who would notice the keys that a map gains.
+	ReadsOfNewKeys []graph.Read
 	// ShowsInput says that the engine would print an old value which holds one of the arguments.
 	ShowsInput bool
 	// Unsettles lists what the apply may change against its plan, where the edit is all that gives it a change.
@@ -95,7 +97,8 @@ func (p *planning) describeEdit(e edit, obstacle Obstacle) Edit {
 	return Edit{
 		Widening: p.widening(e.Path), Repair: repair, Invisible: e.Invisible, Obstacle: obstacle,
 		DependsOnUnknown: !e.ChangesOnApply, BuiltIn: e.BuiltIn, OnlyForChangedReader: e.OnlyForChangedReader,
-		ShowsInput: p.showsInput(e.Path), Unsettles: p.unsettled(),
+		ReadsOfNewKeys: p.readsOfNewKeys(e),
+		ShowsInput:     p.showsInput(e.Path), Unsettles: p.unsettled(),
 	}
 }
 

@@ -182,6 +182,20 @@ func (p *planning) isReadByResource(path cty.Path) bool {
 	return p.isRead(path) && slices.ContainsFunc(p.guard.options.Graph.Reach(p.widening(path)).Readers, isResource)
 }
 
+// readsOfNewKeys lists the references that an edit with ForNewKeys is made for.
+func (p *planning) readsOfNewKeys(e edit) []graph.Read {
+	if !e.ForNewKeys || p.guard.options.Graph == nil {
+		return nil
+	}
+	planned, _ := values.At(p.Planned, e.Path)
+	var keys []string
+	for _, child := range values.Children(planned) {
+		key, _ := values.Name(child.Step)
+		keys = append(keys, key)
+	}
+	return p.guard.options.Graph.ReadsOfNewKeys(p.widening(e.Path), keys)
+}
+
 // widening describes an edit at path in the reference graph's terms.
 func (p *planning) widening(path cty.Path) graph.Widening {
 	return graph.Widening{

@@ -61,6 +61,9 @@ func (p *planning) consider(result *outcome, e edit, judge Judge) {
 	if !exists || len(e.Path) == 0 || current.RawEquals(e.Value) {
 		return
 	}
+	if e.ForNewKeys && len(p.readsOfNewKeys(e)) == 0 {
+		return
+	}
 	edited, fits := values.Replace(result.planned, e.Path, e.Value)
 	valid := fits && (p.Legacy || !p.addsFaults(result.planned, edited))
 	if !valid {

@@ -111,9 +111,16 @@ func (r *Rehearsal) addressesOf(side *sideRun, t *turn) []addr.Resource {
 	changes := side.find(t.answer)
 	// A side plan that failed has no plan to look in, and one of another second may have other values.
 	if len(changes) == 0 {
-		for _, counterpart := range r.baseline.counterparts(t.call) {
-			changes = append(changes, r.baseline.find(counterpart.first)...)
-		}
+		return r.baseline.addressesOf(t.call)
+	}
+	return addressesIn(changes)
+}
+
+// addressesOf returns the instances of the baseline that a call may be about.
+func (b *baseline) addressesOf(call *planCall) []addr.Resource {
+	var changes []*plan.Change
+	for _, counterpart := range b.counterparts(call) {
+		changes = append(changes, b.find(counterpart.first)...)
 	}
 	return addressesIn(changes)
 }

@@ -72,7 +72,8 @@ func (e *exposure) noteType(t *turn) {
 		e.legacy[resourceType] = t.call.block()
 	}
 	for _, edit := range t.answer.Made {
-		e.charted[resourceType] = e.charted[resourceType] || edit.BuiltIn
+		// That a map gains keys says nothing about the rest of an update.
+		e.charted[resourceType] = e.charted[resourceType] || edit.BuiltIn && len(edit.ReadsOfNewKeys) == 0
 		if !slices.ContainsFunc(e.widened[resourceType], edit.Widening.Path.Overlaps) {
 			e.widened[resourceType] = append(e.widened[resourceType], edit.Widening.Path)
 		}
