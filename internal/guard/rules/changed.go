@@ -40,6 +40,25 @@ func changed(c Change, path attrpath.Path) Verdict {
 	return result
 }
 
+// changedBeside tells whether an argument differs that lies at or below none of the paths.
+func changedBeside(c Change, paths []attrpath.Path) Verdict {
+	result := No
+	compare(c, nil, func(at attrpath.Path, v Verdict) { result = max(result, min(v, outside(paths, at))) })
+	if result == Yes && isPartlyUnknown(c.Config) {
+		return Maybe // the difference may be no more than a lost unknown
+	}
+	return result
+}
+
+// outside tells whether a changed argument lies at or below none of the paths.
+func outside(paths []attrpath.Path, argument attrpath.Path) Verdict {
+	inside := No
+	for _, path := range paths {
+		inside = max(inside, changedAmong(path, []attrpath.Path{argument}))
+	}
+	return inside.negated()
+}
+
 // compare calls found for each argument that differs, at or below the path only.
 func compare(c Change, only attrpath.Path, found func(attrpath.Path, Verdict)) {
 	d := differ{found: found, unsettled: sync.OnceValue(func() bool {

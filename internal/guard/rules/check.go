@@ -161,7 +161,7 @@ func faultIn(block *schema.Block, path attrpath.Path, argument bool) string {
 	resolved := resolve(block, path)
 	reached := Display(resolved.exact)
 	if resolved.found && argument && resolved.node.readOnly {
-		return "computes " + reached + " itself; changed, set and unset take arguments that a configuration can give"
+		return "computes " + reached + " itself; this test takes arguments that a configuration can give"
 	}
 	if resolved.found {
 		return ""

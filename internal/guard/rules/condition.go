@@ -32,9 +32,11 @@ func (v Verdict) negated() Verdict { return Yes - v }
 // The kinds of test, as the file spells them.
 const (
 	testChanged         = "changed"
+	testOnlyChanged     = "only_changed"
 	testEquals          = "equals"
 	testSet             = "set"
 	testUnset           = "unset"
+	testUnknown         = "unknown"
 	testProviderUnknown = "provider_unknown"
 )
 
@@ -48,8 +50,8 @@ type test struct {
 	value cty.Value // for equals
 }
 
-func (c condition) onProvider() bool {
-	return slices.ContainsFunc(c, func(t test) bool { return t.kind == testProviderUnknown })
+func (c condition) has(kind string) bool {
+	return slices.ContainsFunc(c, func(t test) bool { return t.kind == kind })
 }
 
 // decide tells whether one of the when blocks holds and none of the unless blocks, given a judge
@@ -82,6 +84,9 @@ func (t test) evaluate(c Change) Verdict {
 	for _, path := range t.paths {
 		result = max(result, t.evaluateAt(c, path))
 	}
+	if t.kind == testOnlyChanged && result != No {
+		return min(result, changedBeside(c, t.paths).negated())
+	}
 	return result
 }
 
@@ -94,8 +99,10 @@ func (t test) evaluateAt(c Change, path attrpath.Path) Verdict {
 	switch {
 	case !resolved.found:
 		return No
-	case t.kind == testChanged:
+	case t.kind == testChanged, t.kind == testOnlyChanged:
 		return changed(c, exact)
+	case t.kind == testUnknown:
+		return verdict(slices.ContainsFunc(valuesAt(c.Config, exact), isPartlyUnknown))
 	case t.kind == testEquals:
 		return equals(c, exact, t.value)
 	default:

@@ -158,6 +158,7 @@ var mistakes = []struct{ source, want string }{
 	{ruleText(`when { equals = { a.b = 1 } }`), ":5: a path in equals takes text in double quotes"},
 	{ruleText(`when { equals = { a = "x${hunter2}" } }`), ":5: nothing is computed"},
 	{ruleText(`when { equals = { a = "\hunter2" } }`), ":5: invalid escape sequence"},
+	{ruleText(`unless { unknown = ["name"] }`), ":5: unknown belongs in a when block"},
 	{ruleText(`unless { provider_unknown = ["a"] }`), ":5: provider_unknown belongs in a when block"},
 	{
 		ruleText("when { provider_unknown = [\"a\"] }\nwhen { set = [\"a\"] }"),
@@ -191,15 +192,15 @@ func TestSwitches(t *testing.T) {
 		{"registry.terraform.io/hashicorp/helm", "helm_release"},
 	}
 	for _, c := range []struct{ file, env, want string }{
-		{"", "", "[1 2 2]"},
-		{"", "r", "[0 2 2]"},
+		{"", "", "[1 2 3]"},
+		{"", "r", "[0 2 3]"},
 		{"", " helm, rancher2/bootstrap-token,", "[1 1 0]"},
 		{"", "builtin-rules", "[1 0 0]"},
 		{"", "rules", "[0 0 0]"},
-		{"", "restore,what-if", "[1 2 2]"},
+		{"", "restore,what-if", "[1 2 3]"},
 		{"builtin_rules = false", "", "[1 0 0]"},
 		{"rules = false", "", "[0 0 0]"},
-		{`disable = ["r", "rancher2"]`, "", "[0 0 2]"},
+		{`disable = ["r", "rancher2"]`, "", "[0 0 3]"},
 	} {
 		config, err := rules.Parse(settings.FileName, []byte(ruleText("")+c.file), disabling(c.env))
 		if err != nil {

@@ -54,6 +54,8 @@ func (t test) describe(builtin bool) string {
 	switch {
 	case t.kind == testChanged:
 		return subject + " changes"
+	case t.kind == testOnlyChanged:
+		return "only " + subject + " changes"
 	case t.kind == testProviderUnknown:
 		return "the provider's " + subject + " is unknown"
 	case t.kind != testEquals:

@@ -48,12 +48,17 @@ func (t test) estimate(o Outline) Verdict {
 	result := No
 	for _, path := range t.paths {
 		switch {
-		case t.kind == testChanged && !o.Create:
+		case (t.kind == testChanged || t.kind == testOnlyChanged) && !o.Create:
 			result = max(result, changedAmong(path, o.Changed))
 		case t.kind == testUnset && o.Unset && isSameAttribute(path, o.Path):
 			return Yes
 		default:
 			result = Maybe
+		}
+	}
+	if t.kind == testOnlyChanged {
+		for _, argument := range o.Changed {
+			result = min(result, outside(t.paths, argument).negated())
 		}
 	}
 	return result

@@ -65,6 +65,8 @@ func TestRKEPack(t *testing.T) {
 		{"custom certificates", `custom_certs=true,`, ``, `addons="a"`, ""},
 		{"custom certificates, renamed", `custom_certs=true,`, ``, `cluster_name="a"`, "internal_kube_config_yaml"},
 		{"new certificate directory", `custom_certs=true,`, ``, `cert_dir="a"`, ordinary + "ca_crt client_key"},
+		{"unused certificate directory", ``, ``, `cert_dir="a"`, ordinary},
+		{"switch to custom certificates", ``, ``, `custom_certs=true`, ordinary + "ca_crt client_key"},
 		{"services rotate", `rotate_certificates=[{services=["etcd"]}],`, ``, `addons="a"`, "certificates rke_state"},
 		{"all rotate", `rotate_certificates=[{}],`, ``, `addons="a"`, ordinary + "client_key"},
 		{"the CA rotates", `rotate_certificates=[{services=["etcd"],ca_certificates=true}],`, ``, `addons="a"`,
@@ -144,6 +146,42 @@ func TestManifestRulesWidenOnlyWhatKubernetesRewrites(t *testing.T) {
 		change := update(t, block, ``, config, config+", object={"+manifest+"}")
 		if got := widened(t, "hashicorp/kubernetes", "kubernetes_manifest", change); !slices.Equal(got, want) {
 			t.Errorf("%.40s:\n got %v\nwant %v", manifest, got, want)
+		}
+	}
+}
+
+func TestHelmManifestFollowsUnknownArguments(t *testing.T) {
+	block := &schema.Block{Attributes: attributes{
+		"values": optional(cty.List(cty.String)), "timeout": optional(cty.Number),
+		"manifest": computed(cty.String), "resources": computed(cty.Map(cty.String)),
+	}}
+	const rendered = `, manifest="{}", resources={a="{}"}`
+	for _, c := range []struct{ name, config, computed, want string }{
+		{"an unknown document", `values=["a: 1", U]`, rendered, "manifest resources"},
+		{"known values", `values=["a: 1"], timeout=U`, rendered, ""},
+		{"without the experiment", `values=[U]`, ``, ""},
+	} {
+		change := update(t, block, ``, c.config, c.config+c.computed)
+		if got := strings.Join(widened(t, "hashicorp/helm", "helm_release", change), " "); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
+		}
+	}
+}
+
+func TestKubernetesVersionFollowsAllButSteeringArguments(t *testing.T) {
+	block := &schema.Block{
+		Attributes: attributes{"wait_for_rollout": optional(cty.Bool), "not_invented_yet": optional(cty.String)},
+		Blocks:     blocks{"metadata": nested(schema.List, attributes{"resource_version": computed(cty.String)})},
+	}
+	const metadata, version = `metadata=[{resource_version="1"}],`, "metadata[0].resource_version"
+	for config, want := range map[string]string{
+		`not_invented_yet="a"`:                        version,
+		`not_invented_yet="a", wait_for_rollout=true`: version,
+		`wait_for_rollout=true`:                       "",
+	} {
+		change := update(t, block, metadata, `metadata=[{}],`+config, metadata+config)
+		if got := strings.Join(widened(t, "hashicorp/kubernetes", "kubernetes_any", change), " "); got != want {
+			t.Errorf("%s: got %q, want %q", config, got, want)
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -10,7 +9,9 @@ import (
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 )
 
-var testNames = []string{testChanged, testEquals, testSet, testUnset, testProviderUnknown}
+var testNames = []string{
+	testChanged, testOnlyChanged, testEquals, testSet, testUnset, testUnknown, testProviderUnknown,
+}
 
 // addCondition reads a when or unless block into its rule.
 func (r *reader) addCondition(rule *Rule, block *hclsyntax.Block) {
@@ -30,13 +31,16 @@ func (r *reader) addCondition(rule *Rule, block *hclsyntax.Block) {
 			tests = append(tests, test{kind: a.Name, paths: r.paths(a)})
 		}
 	}
+	onProvider := tests.has(testProviderUnknown)
 	switch {
-	case block.Type == "unless" && tests.onProvider():
-		// The rule would apply to the final plan and not to the first.
+	// With either in an unless block, the rule would apply to the final plan and not to the first.
+	case block.Type == "unless" && onProvider:
 		r.Fail(block.TypeRange, "provider_unknown belongs in a when block")
+	case block.Type == "unless" && tests.has(testUnknown):
+		r.Fail(block.TypeRange, "unknown belongs in a when block")
 	case block.Type == "unless":
 		rule.unless = append(rule.unless, tests)
-	case slices.ContainsFunc(rule.when, func(c condition) bool { return c.onProvider() != tests.onProvider() }):
+	case len(rule.when) > 0 && rule.OnUnknownProvider() != onProvider:
 		// Only provider_unknown may turn no change into an update.
 		r.Fail(block.TypeRange,
 			"provider_unknown must be in every when block of a rule or in none; split the rule in two")

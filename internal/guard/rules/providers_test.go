@@ -1,20 +1,23 @@
 package rules_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
+	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 	"github.com/steadyplan/steadyplan/internal/tf/schema"
 	"github.com/steadyplan/steadyplan/test/testkit"
 )
 
-var realProviders = []struct{ source, version string }{
-	{"rancher/rancher2", ""},
-	{"hashicorp/aws", ""},
-	{"hashicorp/helm", "2.17.0"},
-	{"hashicorp/helm", "3.1.2"},
-	{"hashicorp/kubernetes", ""},
+// lacks is an attribute that only a later version has.
+var realProviders = []struct{ source, version, lacks string }{
+	{source: "rancher/rancher2"},
+	{source: "hashicorp/aws"},
+	{source: "hashicorp/helm", version: "2.17.0", lacks: "resources"},
+	{source: "hashicorp/helm", version: "3.1.2"},
+	{source: "hashicorp/kubernetes"},
 }
 
 // All but rancher2 run under make test-field only. TestRKEPack checks rke's names.
@@ -29,8 +32,10 @@ func TestPacksFitTheRealProviders(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
+			isLacking := func(path attrpath.Path) bool { return path.String() == p.lacks }
 			for _, r := range mustParse(t, "").All() {
 				if r.Provider == p.source {
+					r.Attributes = slices.DeleteFunc(slices.Clone(r.Attributes), isLacking)
 					checkRule(t, r, schemas, configuration)
 				}
 			}

@@ -36,8 +36,9 @@ func (c *Config) Propose(_ context.Context, plan repair.Plan) repair.Proposal {
 }
 
 func (r Rule) addEdits(edits []repair.Edit, plan repair.Plan, change Change) []repair.Edit {
-	// From the legacy SDK the engine takes any result, so only a reader can trip.
-	needsReader := r.onlyIfRead || (plan.Legacy && !r.OnUnknownProvider())
+	// From the legacy SDK the engine takes any result, so only a reader can trip. But it takes no other final plan.
+	onUnknownArgument := r.has(testUnknown)
+	needsReader := r.onlyIfRead || (plan.Legacy && !r.OnUnknownProvider() && !onUnknownArgument)
 	undecided := sync.OnceValue(func() []attrpath.Path { return r.undecided(change) })
 	for _, target := range r.Targets(change) {
 		if needsReader && !plan.IsRead(target.Path) {
@@ -51,7 +52,9 @@ func (r Rule) addEdits(edits []repair.Edit, plan repair.Plan, change Change) []r
 		edits = append(edits, repair.Edit{
 			Path: target.Path, Value: value,
 			Reason: report.ByRule, Rule: r.Name, RuleReason: r.Reason,
-			ChangesOnApply: true, BuiltIn: r.IsBuiltin(), Undecided: undecided(),
+			ChangesOnApply: !onUnknownArgument, BuiltIn: r.IsBuiltin(), Undecided: undecided(),
+			// A user who writes such a rule may well want it for an output.
+			ForNewKeys: needsReader && target.GainsKey && r.IsBuiltin(),
 		})
 	}
 	return edits

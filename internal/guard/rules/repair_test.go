@@ -28,6 +28,10 @@ func TestProposedEdits(t *testing.T) {
 	}{
 		{name: "strict", file: ruleText(""), planned: `version="1"`, want: `version=U`},
 		{name: "legacy and unread", file: ruleText(""), legacy: true, planned: `version="1"`, want: `version="1"`},
+		{name: "legacy, unread and from an unknown", file: ruleText(`when { unknown = ["disk"] }`), legacy: true,
+			config: `disk=[{name=U}]`, planned: `version="1"`, want: `version=U`},
+		{name: "another argument is unknown", file: ruleText(`when { unknown = ["disk"] }`),
+			config: `name=U`, planned: `version="1"`, want: `version="1"`},
 		{name: "legacy set", file: ruleText(`attributes = "port.uid"`), legacy: true, read: true,
 			planned: twoPorts, want: `port=U`},
 		{name: "strict set", file: ruleText(`attributes = ["port.uid", "port.size"]`),

@@ -68,8 +68,11 @@ func (r Rule) Applies(c Change) bool {
 // OnUnknownProvider reports whether the rule applies only while part of the
 // provider's own configuration is unknown. Such a rule matters even where the
 // provider plans no change.
-func (r Rule) OnUnknownProvider() bool {
-	return slices.ContainsFunc(r.when, condition.onProvider)
+func (r Rule) OnUnknownProvider() bool { return r.has(testProviderUnknown) }
+
+// has reports whether a when block has a kind of test.
+func (r Rule) has(kind string) bool {
+	return slices.ContainsFunc(r.when, func(c condition) bool { return c.has(kind) })
 }
 
 func (r Rule) isFor(create bool) bool {

@@ -48,6 +48,13 @@ func TestConditions(t *testing.T) {
 		{"dynamic", `changed = ["free.a.b"]`, `free={a=[{b=1}]}`, `free={a=[{b=2}]}`, "", yes},
 		{"dynamic sibling", `changed = ["free.a"]`, `free={a=1,b=1}`, `free={a=1,b=U}`, "", no},
 		{"missing argument", `changed = ["nope"]`, `name="a"`, `name=U`, "", no},
+		{"only these changed", `only_changed = ["name","size"]`, `size=1,on=true`, `size=2,on=true`, "", yes},
+		{"another changed too", `only_changed = ["size"]`, `size=1`, `size=2,on=true`, "", no},
+		{"none of them changed", `only_changed = ["size"]`, `size=1`, `size=1`, "", no},
+		{"another may change", `only_changed = ["size"]`, `size=1,name="a"`, `size=2,name=U`, "", maybe},
+		{"only inside it", `only_changed = ["disk"]`, `disk=[{size=1}]`, `disk=[{size=2}]`, "", yes},
+		{"beside it in a block", `only_changed = ["disk.size"]`, `disk=[{}]`, `disk=[{size=2,name="a"}]`, "", no},
+		{"perhaps only in a set", `only_changed = ["port.size"]`, `port=[{size=1}]`, `port=[{size=2}]`, "", maybe},
 		{"equal", `equals = { on = true, "disk.size" = 2 }`, ``, `on=true,disk=[{size=1},{size=2}]`, "", yes},
 		{"one of two unequal", `equals = { on = true, name = "a" }`, ``, `on=true,name="b"`, "", no},
 		{"equal default", `equals = { size = -3 }`, ``, ``, `size=-3`, yes},
@@ -183,6 +190,7 @@ func drawTest(t *rapid.T) string {
 		"disk disk.name disk[1].size port port.name")).
 		Draw(t, "path")
 	return fmt.Sprintf(rapid.SampledFrom([]string{
+		`only_changed = [%q]`,
 		`changed = [%q]`, `set = [%q]`, `unset = [%q]`, `equals = { %q = "a" }`, `equals = { %q = "" }`,
 	}).Draw(t, "test"), path)
 }
@@ -226,15 +234,17 @@ func TestCovers(t *testing.T) {
 		Changed: []attrpath.Path{attrpath.MustParse("disk[*].size"), attrpath.MustParse("port")},
 	}
 	for body, want := range map[string]rules.Verdict{
-		`attributes = "disk"`:                                     rules.Yes,
-		`attributes = "disk.name"`:                                rules.No,
-		`attributes = "disk[0].uid"`:                              rules.Maybe,
-		"attributes = \"disk.uid\"\non = \"create\"":              rules.No,
-		"attributes = \"disk\"\nwhen { changed = \"disk.size\" }": rules.Yes,
-		"attributes = \"disk\"\nwhen { changed = \"disk[1]\" }":   rules.Maybe,
-		"attributes = \"disk\"\nwhen { changed = \"port.size\" }": rules.Maybe,
-		"attributes = \"disk\"\nwhen { changed = \"name\" }":      rules.No,
-		"attributes = \"disk\"\nunless { set = \"name\" }":        rules.Maybe,
+		`attributes = "disk"`:                                                   rules.Yes,
+		`attributes = "disk.name"`:                                              rules.No,
+		`attributes = "disk[0].uid"`:                                            rules.Maybe,
+		"attributes = \"disk.uid\"\non = \"create\"":                            rules.No,
+		"attributes = \"disk\"\nwhen { changed = \"disk.size\" }":               rules.Yes,
+		"attributes = \"disk\"\nwhen { changed = \"disk[1]\" }":                 rules.Maybe,
+		"attributes = \"disk\"\nwhen { changed = \"port.size\" }":               rules.Maybe,
+		"attributes = \"disk\"\nwhen { changed = \"name\" }":                    rules.No,
+		"attributes = \"disk\"\nunless { only_changed = \"port\" }":             rules.Yes,
+		"attributes = \"disk\"\nunless { only_changed = [\"port\", \"disk\"] }": rules.No,
+		"attributes = \"disk\"\nunless { set = \"name\" }":                      rules.Maybe,
 	} {
 		if got := rule(t, body).Covers(outline); got != want {
 			t.Errorf("%q: got %v, want %v", body, got, want)

@@ -18,12 +18,18 @@ type Target struct {
 	Path cty.Path
 	// InSet is the rest of the way, if Path ends early at a set that has elements.
 	InSet attrpath.Path
+	// GainsKey says that Path ends early at a map.
+	GainsKey bool
 }
 
 func (t Target) wholePath() attrpath.Path { return attrpath.FromCty(t.Path).With(t.InSet...) }
 
 // holds reports whether widening t widens other too.
 func (t Target) holds(other Target) bool {
+	// The widening for a new key may not be made, so it cannot stand for another.
+	if t.GainsKey && !other.GainsKey {
+		return false
+	}
 	if len(t.InSet) == 0 {
 		return other.Path.HasPrefix(t.Path)
 	}
@@ -119,7 +125,7 @@ func (s targetSearch) endEarly(parent cty.Value, at cty.Path) []Target {
 	if s.onlyMatching != nil || (inDynamic && !parent.Type().IsMapType()) {
 		return nil
 	}
-	return []Target{{Path: at}}
+	return []Target{{Path: at, GainsKey: parent.Type().IsMapType()}}
 }
 
 // valuePattern is the regular expression of only_matching.

@@ -10,8 +10,8 @@ import (
 // The collection of a type is the type's name plus "s".
 var (
 	managementTypes = []string{
-		"cloudCredential", "cluster", "clusterRegistrationToken", "kontainerDriver",
-		"node", "nodeDriver", "project", "setting", "token", "user",
+		"cloudCredential", "cluster", "clusterRegistrationToken", "clusterRoleTemplateBinding", "kontainerDriver",
+		"node", "nodeDriver", "project", "projectRoleTemplateBinding", "roleTemplate", "setting", "token", "user",
 	}
 	clusterTypes = []string{"namespace"}
 	projectTypes = []string{"dockerCredential"}
@@ -62,6 +62,7 @@ func (s *server) routeNormanType(kind, pattern string) {
 			fail(w, http.StatusConflict, text(o, "name")+" already exists")
 			return
 		}
+		addOwnEntries(kind, o)
 		id := s.normanCreate(kind, r.URL.Path, o)
 		if text(o, "annotations", "standin.test/late") == "true" {
 			s.missOnce[r.URL.Path+"/"+id] = true
@@ -71,6 +72,17 @@ func (s *server) routeNormanType(kind, pattern string) {
 	s.mux.HandleFunc(pattern+"/{id}", func(w http.ResponseWriter, r *http.Request) {
 		s.normanItem(w, r, kind)
 	})
+}
+
+// addOwnEntries gives an object that a client creates the labels and annotations that Rancher would.
+func addOwnEntries(kind string, o object) {
+	child(o, "labels")["cattle.io/creator"] = "norman"
+	switch kind {
+	case "cloudCredential":
+		child(o, "annotations")["field.cattle.io/creatorId"] = "user-admin"
+	case "cluster", "clusterRoleTemplateBinding", "namespace", "project", "projectRoleTemplateBinding":
+		child(o, "annotations")["lifecycle.cattle.io/create.auth"] = "true"
+	}
 }
 
 // normanCreate stores o, fills in what Rancher would, and returns its ID.
@@ -83,10 +95,10 @@ func (s *server) normanCreate(kind, path string, o object) string {
 		return id
 	case "cloudCredential":
 		id = s.newName("cattle-global-data:cc-")
-		child(o, "labels")["cattle.io/creator"] = "norman"
-		child(o, "annotations")["field.cattle.io/creatorId"] = "user-admin"
 	case "dockerCredential", "namespace":
 		id = text(o, "name")
+	case "project":
+		id = s.newName(text(o, "clusterId") + ":p-")
 	case "token":
 		id = s.newName("token-")
 		maps.Copy(o, object{"name": id, "token": id + ":not-a-secret", "enabled": true, "userId": "user-admin"})
@@ -179,6 +191,9 @@ func (s *server) seed() {
 		s.put("nodeDriver", name, object{"name": name, "active": true})
 	}
 	s.put("kontainerDriver", "googlekubernetesengine", object{"active": true})
+	for _, context := range []string{"cluster", "project"} {
+		s.put("roleTemplate", context+"-member", object{"name": context + "-member", "context": context})
+	}
 	s.put("user", "user-admin", object{"username": "admin", "enabled": true})
 	s.addCluster("local", object{"name": "local"})
 	const registry = "system-default-registry"

@@ -17,7 +17,8 @@
 //   - A /v3 object created with the annotation standin.test/late=true is
 //     missing from the first read, as when Rancher's cache lags behind a write.
 //
-// Like the real server, it gives every namespace the label kubernetes.io/metadata.name.
+// Like the real server, it adds labels and annotations of its own to a new /v3 object,
+// and gives every namespace the label kubernetes.io/metadata.name.
 // With the annotation standin.test/habits=true, it also defaults a vSphere machine's
 // shutdown timeout, and moves a new cluster's inline cloud-provider-config into a secret.
 package rancher

@@ -1,14 +1,63 @@
-# Arguments that only steer the provider, such as wait_for_rollout and timeouts,
-# write nothing to the cluster and leave the version alone.
-
+# The arguments under only_changed just steer the provider, and write nothing to the cluster.
 rule "resource-version" {
   provider   = "hashicorp/kubernetes"
   resource   = "kubernetes_*"
   attributes = ["metadata.resource_version"]
   reason     = "Kubernetes gives the object a new version whenever its content changes."
 
+  unless {
+    only_changed = [
+      "target_state",
+      "timeouts",
+      "wait_for_completion",
+      "wait_for_default_service_account",
+      "wait_for_load_balancer",
+      "wait_for_rollout",
+      "wait_for_service_account_token",
+      "wait_until_bound",
+    ]
+  }
+}
+
+# Webhook configurations and endpoint slices have no spec. A kind that counts no
+# generations, such as a Service, stays at 0.
+rule "generation" {
+  provider   = "hashicorp/kubernetes"
+  resource   = "kubernetes_*"
+  attributes = ["metadata.generation"]
+  reason     = "Kubernetes counts each change to the object's desired state."
+
+  when { changed = ["spec", "webhook", "endpoint", "port"] }
+  unless { equals = { "metadata.generation" = 0 } }
+}
+
+rule "deployment-generation" {
+  provider   = "hashicorp/kubernetes"
+  resource   = ["kubernetes_deployment", "kubernetes_deployment_v1"]
+  attributes = ["metadata.generation"]
+  reason     = "A Deployment hands its annotations on to its replica sets, so they count as desired state."
+
+  when { changed = ["metadata.annotations"] }
+}
+
+rule "endpoint-slice-generation" {
+  provider   = "hashicorp/kubernetes"
+  resource   = "kubernetes_endpoint_slice_v1"
+  attributes = ["metadata.generation"]
+  reason     = "An EndpointSlice's labels count as desired state."
+
+  when { changed = ["metadata.labels"] }
+}
+
+rule "node-ports" {
+  provider   = "hashicorp/kubernetes"
+  resource   = ["kubernetes_service", "kubernetes_service_v1"]
+  attributes = ["spec.port.node_port"]
+  reason     = "Kubernetes allots or frees the node ports when a Service changes its type."
+
   when {
-    changed = ["metadata.labels", "metadata.annotations", "data", "binary_data", "spec", "rule", "subject"]
+    changed = ["spec.type"]
+    unset   = ["spec.port.node_port"]
   }
 }
 

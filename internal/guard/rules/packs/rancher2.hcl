@@ -65,3 +65,69 @@ rule "sync-projects" {
     equals = { system_project_id = "" }
   }
 }
+
+# The provider stores Rancher's own labels and annotations among the configured
+# ones. Which there are depends on the type and on Rancher's version, so one key
+# stands for them all: a map that lacks it is widened for whatever reads more than
+# its planned keys. Later plans keep the entries of cattle.io and rancher.io.
+
+rule "own-entries" {
+  provider = "rancher/rancher2"
+  resource = [
+    "rancher2_app_v2",
+    "rancher2_auth_config_*",
+    "rancher2_certificate",
+    "rancher2_cloud_credential",
+    "rancher2_cluster",
+    "rancher2_cluster_driver",
+    "rancher2_cluster_role_template_binding",
+    "rancher2_custom_user_token",
+    "rancher2_feature",
+    "rancher2_global_role",
+    "rancher2_global_role_binding",
+    "rancher2_namespace",
+    "rancher2_node_driver",
+    "rancher2_node_pool",
+    "rancher2_pod_security_admission_configuration_template",
+    "rancher2_project",
+    "rancher2_project_role_template_binding",
+    "rancher2_registry",
+    "rancher2_role_template",
+    "rancher2_secret",
+    "rancher2_setting",
+    "rancher2_token",
+    "rancher2_user",
+  ]
+  attributes = ["labels[\"cattle.io/creator\"]", "annotations[\"field.cattle.io/creatorId\"]"]
+  on         = ["create"]
+  reason     = "Rancher adds labels and annotations of its own."
+}
+
+rule "creator-annotation" {
+  provider   = "rancher/rancher2"
+  resource   = ["rancher2_cluster_v2", "rancher2_machine_config_v2"]
+  attributes = ["annotations[\"field.cattle.io/creatorId\"]"]
+  on         = ["create"]
+  reason     = "Rancher notes in an annotation who created the object."
+}
+
+rule "namespace-name" {
+  provider   = "rancher/rancher2"
+  resource   = "rancher2_namespace"
+  attributes = ["labels[\"kubernetes.io/metadata.name\"]"]
+  reason     = "Kubernetes puts back the label with the namespace's name, which the plan takes out."
+
+  unless { unset = ["labels"] }
+  unless { set = ["labels[\"kubernetes.io/metadata.name\"]"] }
+}
+
+rule "namespace-project" {
+  provider   = "rancher/rancher2"
+  resource   = "rancher2_namespace"
+  attributes = ["labels[\"field.cattle.io/projectId\"]"]
+  reason     = "Rancher labels a namespace with the project that it has moved to."
+
+  when {
+    changed = ["project_id"]
+  }
+}

@@ -56,7 +56,11 @@ rule "authority" {
     equals = { "restore.restore" = true }
   }
   when {
-    changed = ["custom_certs", "cert_dir"]
+    changed = ["custom_certs"]
+  }
+  when {
+    changed = ["cert_dir"]
+    equals  = { custom_certs = true }
   }
 }
 
