@@ -131,3 +131,25 @@ rule "namespace-project" {
     changed = ["project_id"]
   }
 }
+
+rule "token-labels" {
+  provider   = "rancher/rancher2"
+  resource   = "rancher2_token"
+  attributes = ["labels"]
+  reason     = "An update only reads the token again, so it keeps its old labels."
+
+  when {
+    changed = ["labels"]
+  }
+}
+
+rule "token-annotations" {
+  provider   = "rancher/rancher2"
+  resource   = "rancher2_token"
+  attributes = ["annotations"]
+  reason     = "An update only reads the token again, so it keeps its old annotations."
+
+  when {
+    changed = ["annotations"]
+  }
+}

@@ -1,5 +1,6 @@
 # An update of a namespace plans to take out the label with its name, and
-# Kubernetes puts it back. A project keeps Rancher's label, as its plan says.
+# Kubernetes puts it back. A token keeps its old labels. Only the project does as
+# its plan says.
 
 terraform {
   required_providers {
@@ -26,7 +27,15 @@ resource "rancher2_namespace" "apps" {
   labels     = { revision = var.step }
 }
 
+resource "rancher2_token" "ci" {
+  labels      = { revision = var.step }
+  annotations = { revision = var.step }
+}
+
 resource "terraform_data" "inventory" {
   count = var.step - 1
-  input = [rancher2_namespace.apps.labels, rancher2_project.team.labels]
+  input = [
+    rancher2_namespace.apps.labels, rancher2_project.team.labels,
+    rancher2_token.ci.labels, rancher2_token.ci.annotations,
+  ]
 }
