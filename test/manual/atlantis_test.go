@@ -25,7 +25,7 @@ projects:
 
 // TestAtlantis follows the recipe with the real Atlantis and a stand-in for GitLab.
 // The project has all that a custom workflow would drop: a workspace, its
-// variable file, a comment's arguments and a pinned version.
+// variable file, a comment's arguments and a version that Atlantis has downloaded.
 func TestAtlantis(t *testing.T) {
 	t.Parallel()
 	offline(t)
@@ -39,11 +39,16 @@ func TestAtlantis(t *testing.T) {
 	engines, scripts := filepath.Join(w.Private, "Bob's engines"), filepath.Join(w.Private, "guarded")
 	check(t, os.Mkdir(engines, 0o755))
 	check(t, os.Symlink(w.Engine.Path, filepath.Join(engines, "terraform")))
-	check(t, os.Symlink(testkit.NamedEngine(t, "terraform-1.10").Path, filepath.Join(engines, "terraform1.10.3")))
 	w.Run(w.Command(inRepository("examples/pipelines/atlantis/guard-engines"), engines, scripts)).OK()
 	putFirstOnPath(w, filepath.Dir(testkit.Steadyplan(t)))
 	putFirstOnPath(w, scripts)
+	putFirstOnPath(w, inRepository("examples/pipelines/atlantis"))
 	delete(w.Env, "STEADYPLAN_ENGINE")
+
+	// There is no network, so the download is put where Atlantis keeps them.
+	downloads := filepath.Join(w.Private, "atlantis", "bin")
+	check(t, os.MkdirAll(downloads, 0o755))
+	w.Run(w.Command("cp", testkit.NamedEngine(t, "terraform-1.10").Path, downloads+"/terraform1.10.3")).OK()
 
 	request := startAtlantis(t, w)
 	planned := request.comment(t, `atlantis plan -w prod -- -var 'word=a, b'`)
@@ -54,6 +59,25 @@ func TestAtlantis(t *testing.T) {
 	if !strings.Contains(applied, `digest = "of a, b for prod in north"`) {
 		t.Errorf("the apply's comment is:\n%s", applied)
 	}
+}
+
+func TestGuardProjectLetsNoEngineBy(t *testing.T) {
+	t.Parallel()
+	w := testkit.NewWorkspace(t, nil)
+	w.WriteProgram(w.Path("bin/steadyplan"), "#!/bin/sh\necho guarded; exec \"$STEADYPLAN_ENGINE\" \"$@\"\n")
+	w.WriteProgram(w.Path("image/terraform"), "#!/bin/sh\necho Terraform v1.0.0\n")
+	w.WriteProgram(w.Path("Bob's downloads/tofu2.0.0"), "#!/bin/sh\necho OpenTofu v2.0.0\n")
+	w.Setenv("RECIPE", inRepository("examples/pipelines/atlantis"))
+	step := func(version, then string) testkit.Result {
+		w.Setenv("ATLANTIS_TERRAFORM_VERSION", version)
+		return shell(w, `PATH="$PWD/guarded:$PWD/bin:$RECIPE:$PATH:$PWD/Bob's downloads"
+guard-engines image guarded
+for project in 1 2 3 4; do guard-project & done; wait
+guard-project && `+then)
+	}
+	step("1.0.0", "terraform").OK().Says("guarded Terraform v1.0.0")
+	step("2.0.0", "tofu2.0.0").OK().Says("guarded OpenTofu v2.0.0")
+	step("3.0.0", "true").Exits(1).Says("found no engine 3.0.0 to guard")
 }
 
 // mergeRequest is the one merge request of the stand-in for GitLab.
@@ -95,6 +119,7 @@ func startAtlantis(t *testing.T, w *testkit.Workspace) *mergeRequest {
 	m.atlantis = "127.0.0.1:" + port
 	server := w.Command(tool(t, "atlantis"), "server", "--port", port, "--repo-whitelist", "*",
 		"--gitlab-hostname", m.gitlab, "--gitlab-user", "bot", "--gitlab-token", "token",
+		"--repo-config", inRepository("examples/pipelines/atlantis/repos.yaml"),
 		"--data-dir", filepath.Join(w.Private, "atlantis"))
 	server.Stdout, server.Stderr = t.Output(), t.Output()
 	check(t, server.Start())

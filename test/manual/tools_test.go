@@ -69,7 +69,7 @@ func TestLinters(t *testing.T) {
 	putFirstOnPath(w, filepath.Dir(tool(t, "shellcheck")))
 	w.Setenv("ROOT", testkit.Root())
 	shell(w, lintWorkflows+`
-shellcheck scripts/* .ci/run examples/pipelines/atlantis/guard-engines`).OK()
+shellcheck scripts/* .ci/run examples/pipelines/atlantis/guard-*`).OK()
 }
 
 // faulty stops a plain apply, so a run that gets through it was guarded.

@@ -1,4 +1,4 @@
-# Atlantis, with every engine of its image guarded. First build the image
+# Atlantis, with every engine guarded. First build the image
 # "steadyplan" from the Dockerfile at the top of the repository.
 ARG ATLANTIS_IMAGE=ghcr.io/runatlantis/atlantis:latest
 
@@ -6,13 +6,13 @@ FROM ${ATLANTIS_IMAGE}
 USER root
 COPY --from=steadyplan /usr/local/bin/steadyplan /usr/local/bin/
 
-# Add here each engine that a project pins and the image lacks, named as Atlantis names it:
-# COPY --from=hashicorp/terraform:1.10.3 /bin/terraform /usr/local/bin/terraform1.10.3
-
-COPY guard-engines /usr/local/bin/
+# The engines of the image.
+COPY guard-engines guard-project /usr/local/bin/
 RUN guard-engines /usr/local/bin /opt/guarded
 ENV PATH=/opt/guarded:$PATH
 
-# An engine that Atlantis downloaded by itself would run unguarded.
-ENV ATLANTIS_TF_DOWNLOAD=false
+# Those that Atlantis downloads. Leave downloads on: without them it ignores
+# a range in required_version, and takes its default engine.
+COPY repos.yaml /etc/atlantis/repos.yaml
+ENV ATLANTIS_REPO_CONFIG=/etc/atlantis/repos.yaml
 USER atlantis
