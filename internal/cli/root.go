@@ -16,6 +16,7 @@ import (
 func newRoot() *cobra.Command {
 	root := &cobra.Command{Use: "steadyplan", SilenceErrors: true, SilenceUsage: true}
 	root.PersistentFlags().String("chdir", ".", "work in this `DIR`")
+	acceptToolFlags(root)
 	root.AddCommand(
 		newAboutCommand(),
 		newBundleCommand(),
@@ -30,6 +31,21 @@ func newRoot() *cobra.Command {
 		return fmt.Errorf("%w; \"%s -help\" lists the flags", err, command.CommandPath())
 	})
 	return root
+}
+
+// acceptToolFlags lets every own command take the flags that Terragrunt, Atlantis and terraform-exec add to
+// an engine's commands unasked. None of ours has colours, asks a question or touches the state, so they
+// change nothing. Flags that would, such as -var and -target, stay errors.
+func acceptToolFlags(root *cobra.Command) {
+	flags := root.PersistentFlags()
+	for _, name := range []string{"no-color", "input", "auto-approve", "lock", "refresh"} {
+		flags.Bool(name, false, "")
+		flags.Lookup(name).Hidden = true
+	}
+	for _, name := range []string{"lock-timeout", "parallelism"} {
+		flags.String(name, "", "")
+		flags.Lookup(name).Hidden = true
+	}
 }
 
 // parseTyped takes apart the words as they were typed, without TF_CLI_ARGS,
