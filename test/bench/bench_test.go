@@ -1,7 +1,7 @@
 //go:build linux
 
 // Package bench compares steadyplan with the plain engine, for `make bench`. It
-// has benchmarks only. All but that of stages report ratios for every subject in
+// has benchmarks only. All but those of stages and explain report ratios for every subject in
 // subjects_test.go. docs/testing.md has the method.
 package bench
 

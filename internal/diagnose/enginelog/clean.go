@@ -91,7 +91,7 @@ func clean(line string) string {
 	// Whatever stands before the side of the box is a prefix, known or not.
 	before, after, boxed := strings.Cut(line, "│")
 	if boxed && len(before) < 200 && !hasAny([]byte(before), messageWords) {
-		line = after
+		line = strings.TrimLeft(after, " ") // as stripPrefixes would, but much faster
 	}
 	line = stripPrefixes(line)
 	if strings.Contains(line, "://") {
