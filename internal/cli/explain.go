@@ -45,7 +45,9 @@ that really changed. A log made with TF_LOG=WARN makes that certain.`,
 				return err
 			}
 			r, out := explainLog(log, w, commandsFor(command)), command.OutOrStdout()
-			publishMarkdown(r, command.Name(), w, userEnv())
+			env := userEnv()
+			about := report.Run{Command: command.Name(), Directory: nameInRepository(unitDirectory(w, env), env)}
+			publishMarkdown(r, about, env)
 			switch {
 			case asJSON:
 				return r.WriteJSON(out)

@@ -31,7 +31,7 @@ const overviewTail = `
 Environment:
   STEADYPLAN_ENGINE     the engine's name or path
   STEADYPLAN_OFF=1      run the engine and nothing else
-  STEADYPLAN_REPORT     a file to write repairs and findings to, as JSON
+  STEADYPLAN_REPORT     a file or directory to write repairs and findings to, as JSON
   STEADYPLAN_MARKDOWN   a file to write them to as Markdown, for a pull request
   STEADYPLAN_DISABLE    repairs, packs or rules to switch off, separated by commas
   STEADYPLAN_CACHE_DIR  where provider schemas are kept

@@ -2,54 +2,84 @@ package cli
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/lockedfile"
 
 	"github.com/steadyplan/steadyplan/internal/report"
+	"github.com/steadyplan/steadyplan/internal/run"
 	"github.com/steadyplan/steadyplan/internal/settings"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
 )
 
 // This file writes the report of a guarded run. A failure to do so is said, and leaves the exit status alone.
 
-// removeEarlierReport keeps a pipeline from taking the last run's report for that of one which fails early.
-func removeEarlierReport(env engine.Env) {
-	file := env.Get(settings.ReportVariable)
+// prepareReport makes a directory of reports if it is missing. It also removes the last run's report, which a
+// pipeline would take for that of a run which fails early, or is not guarded. publish says what cannot be written.
+func (c call) prepareReport() {
+	if name := c.env.Get(settings.ReportVariable); name != "" && os.IsPathSeparator(name[len(name)-1]) {
+		_ = os.MkdirAll(name, 0o755)
+	}
+	file := c.reportFile(c.workdir.Workspace(c.env))
 	if info, err := os.Lstat(file); err == nil && info.Mode().IsRegular() {
-		_ = os.Remove(file) // publish reports a file that cannot be written
+		_ = os.Remove(file)
 	}
 }
 
-// publish writes a report everywhere that the user wants it. warned holds the warnings that came before
-// the run, which the terminal has had.
-func (c call) publish(r report.Report, warned []string) {
+var notForFileNames = regexp.MustCompile(`[^A-Za-z0-9_]+`)
+
+// reportFile returns the file that STEADYPLAN_REPORT names, or this environment's in the directory that it names.
+func (c call) reportFile(workspace string) string {
+	name := c.env.Get(settings.ReportVariable)
+	if info, err := os.Stat(name); err != nil || !info.IsDir() {
+		return name
+	}
+	const maxLabel = 100
+	unit := unitDirectory(c.workdir, c.env)
+	label := notForFileNames.ReplaceAllString(nameInRepository(unit, c.env)+"-"+workspace, "-")
+	label = strings.Trim(label[max(len(label)-maxLabel, 0):], "-")
+	// Two environments may have one label.
+	sum := sha256.Sum256([]byte(unit + "\x00" + workspace))
+	return filepath.Join(name, fmt.Sprintf("%s-%x.json", label, sum[:4]))
+}
+
+// publish writes the report of a command everywhere that the user wants it.
+func (c call) publish(ending run.Ending, workspace string) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			printError(fmt.Errorf(
 				"could not write the report (panic of type %T). Please report this to steadyplan", cause))
 		}
 	}()
+	r := ending.Report
 	_ = r.WriteOutcome(os.Stderr) // there is nowhere else to say it
-	r.Warnings = slices.Concat(warned, r.Warnings)
+	r.Warnings = slices.Concat(ending.Warned, r.Warnings)
+	r.Run = &report.Run{
+		Command: c.line.Command, Directory: nameInRepository(unitDirectory(c.workdir, c.env), c.env),
+		Workspace: workspace, Coverage: ending.Coverage,
+	}
 
-	publishMarkdown(r, c.line.Command, c.workdir, c.env)
-	if err := writeReport(c.env.Get(settings.ReportVariable), r); err != nil {
+	publishMarkdown(r, *r.Run, c.env)
+	if err := writeReport(c.reportFile(workspace), r); err != nil {
 		printError(fmt.Errorf("could not write the report that STEADYPLAN_REPORT asks for: %w", err))
 	}
 }
 
 // publishMarkdown writes a report to the files that a pipeline shows as a comment or a step's summary.
-func publishMarkdown(r report.Report, command string, workdir engine.Workdir, env engine.Env) {
-	caption := command + " in " + shortDirectory(workdir, env)
+func publishMarkdown(r report.Report, about report.Run, env engine.Env) {
 	comment, stepSummary := env.Get(settings.MarkdownVariable), env.Get("GITHUB_STEP_SUMMARY")
-	if err := appendMarkdown(stepSummary, r, caption, report.MaxStepSummarySize); err != nil {
+	if err := appendMarkdown(stepSummary, r, about, report.MaxStepSummarySize); err != nil {
 		printError(fmt.Errorf("could not write to GITHUB_STEP_SUMMARY: %w", err))
 	}
 	if comment != stepSummary {
-		if err := appendMarkdown(comment, r, caption, report.MaxCommentSize); err != nil {
+		if err := appendMarkdown(comment, r, about, report.MaxCommentSize); err != nil {
 			printError(fmt.Errorf("could not write to STEADYPLAN_MARKDOWN: %w", err))
 		}
 	}
@@ -66,22 +96,14 @@ func writeReport(name string, r report.Report) error {
 	return os.WriteFile(name, text.Bytes(), 0o644)
 }
 
-// shortDirectory names a working directory within its repository, where that is known.
-func shortDirectory(workdir engine.Workdir, env engine.Env) string {
-	dir, err := filepath.Rel(env.Get("GITHUB_WORKSPACE"), workdir.Dir)
-	if err != nil || !filepath.IsLocal(dir) {
-		dir = filepath.Base(workdir.Dir)
-	}
-	return filepath.ToSlash(dir)
-}
-
 // appendMarkdown adds a report to a file, and keeps the whole within a limit. One job may run in many
-// directories, so it appends, and in one write.
-func appendMarkdown(name string, r report.Report, caption string, limit int) error {
+// directories at once, so it holds a lock from measuring the file to the end of its write.
+func appendMarkdown(name string, r report.Report, about report.Run, limit int) error {
 	if name == "" {
 		return nil
 	}
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
+	// Windows locks no file that is open only for appending.
+	file, err := lockedfile.OpenFile(name, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o644)
 	if err != nil {
 		return err
 	}
@@ -91,8 +113,8 @@ func appendMarkdown(name string, r report.Report, caption string, limit int) err
 	}
 	// No one run may take all of a step's room.
 	room := min(limit-int(info.Size()), report.MaxCommentSize)
-	section := r.Markdown(caption, room)
-	if section == "" && r.Markdown(caption, report.MaxCommentSize) != "" {
+	section := r.Markdown(about, room)
+	if section == "" && r.Markdown(about, report.MaxCommentSize) != "" {
 		err = fmt.Errorf("%s is full at %d bytes, which is what GitHub takes; empty it, or name another file",
 			name, limit)
 	} else {

@@ -27,6 +27,10 @@ type call struct {
 
 func newCall(calledAs string, args []string, env engine.Env) (c call, err error) {
 	c = call{line: engine.ParseCommandLine(args, env.Get), env: env}
+	c.workdir, err = engine.OpenWorkdir(c.line.Chdir(), env)
+	if err != nil {
+		return c, err
+	}
 	c.own = map[string]bool{}
 	for _, flag := range c.line.Only(launcher.OwnFlags(c.line.Command)...).Flags {
 		if c.own[flag.Name], err = strconv.ParseBool(flag.Value); err != nil {
@@ -36,10 +40,6 @@ func newCall(calledAs string, args []string, env engine.Env) (c call, err error)
 	}
 	if c.own["finish"] && c.own["stages"] {
 		return c, errors.New("-finish goes on only within the approved plan, and -stages beyond it; use one of them")
-	}
-	c.workdir, err = engine.OpenWorkdir(c.line.Chdir(), env)
-	if err != nil {
-		return c, err
 	}
 	if path, inPlace := launcher.ReplacedEngine(calledAs); inPlace {
 		c.engine = engine.Identify(path)
@@ -55,8 +55,10 @@ func runFront(calledAs string, args []string, env engine.Env) (supervise.Status,
 	args = launcher.RestoreOwnFlags(calledAs, args, env)
 	off := settings.IsOff(env.Get)
 	c, err := newCall(calledAs, args, env)
-	if c.line.Plans() && !off {
-		removeEarlierReport(env)
+	// A command of the launcher's own may well end in a plan.
+	mayPlan := c.line.Plans() || c.engine.Launcher && c.line.Foreign()
+	if mayPlan {
+		c.prepareReport()
 	}
 	if err != nil {
 		return supervise.Status{}, err
@@ -64,8 +66,7 @@ func runFront(calledAs string, args []string, env engine.Env) (supervise.Status,
 	if c.line.Plans() {
 		launcher.ConfirmArrival(env)
 	}
-	// A command of the launcher's own may well end in a plan.
-	if c.engine.Launcher && !off && (c.line.Plans() || c.line.Foreign()) {
+	if c.engine.Launcher && !off && mayPlan {
 		if start, ok := launcher.AskManager(c.engine, c.line, env); ok {
 			return runFront(launcher.InPlaceOf(start.Path), args, start.Env)
 		}
@@ -116,7 +117,7 @@ func (c call) guarded(worker *supervise.Worker) (supervise.Status, error) {
 	}
 	ending, err := run.Command(s, c.options(config.Settings))
 	s.Close()
-	c.publish(ending.Report, ending.Warned)
+	c.publish(ending, s.Workspace)
 	return ending.Status, err
 }
 

@@ -7,7 +7,7 @@ import (
 )
 
 // Merge makes one report of those of several runs of the engine, and says each thing once. Findings
-// keep their order, so the first fault stays first. Progress, Finish and Stages are the last ones given.
+// keep their order, so the first fault stays first. Run, Progress, Finish and Stages are the last ones given.
 func Merge(reports ...Report) Report {
 	var all Report
 	for _, r := range reports {
@@ -21,6 +21,7 @@ func Merge(reports ...Report) Report {
 		all.TaintReplacements = append(all.TaintReplacements, r.TaintReplacements...)
 		all.LateReplacements = append(all.LateReplacements, r.LateReplacements...)
 		all.Findings = append(all.Findings, r.Findings...)
+		all.Run = cmp.Or(r.Run, all.Run)
 		all.Progress = cmp.Or(r.Progress, all.Progress)
 		all.Finish = cmp.Or(r.Finish, all.Finish)
 		all.Stages = cmp.Or(r.Stages, all.Stages)

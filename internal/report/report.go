@@ -14,7 +14,9 @@ const Version = 1
 
 // Report is the one format of STEADYPLAN_REPORT, explain --json and probe --json.
 type Report struct {
-	Version  int        `json:"version"`
+	Version int `json:"version"`
+	// Run is set by a command that plans, also if there is nothing else to say.
+	Run      *Run       `json:"run,omitempty"`
 	Repairs  []Repair   `json:"repairs"`
 	Findings []Finding  `json:"findings"` // most serious first
 	Withheld []Withheld `json:"withheld,omitempty"`

@@ -46,6 +46,8 @@ type Ending struct {
 	Report report.Report
 	// Warned holds the warnings that were shown before the engine ran.
 	Warned []string
+	// Coverage tells whether the command was guarded.
+	Coverage report.Coverage
 }
 
 // command is one guarded command.
@@ -102,19 +104,27 @@ func Command(s *session.Session, options Options) (Ending, error) {
 	c.warnFirst(s.Warnings...)
 	typed, err := c.typedStep()
 	if err != nil {
+		c.ending.Coverage.Verdict = report.NothingToCheck
 		return c.ending, err
 	}
+	err = c.runFrom(typed)
+	c.ending.Coverage = c.coverage(typed)
+	return c.ending, err
+}
+
+// runFrom runs the command as it was typed, and whatever may follow.
+func (c *command) runFrom(typed *step) error {
 	approver := c.chooseApprover(typed)
 	for next := approver.first(typed); next != nil; {
 		last, err := c.run(next)
 		c.ending.Status = last.status
 		c.ending.Report = report.Merge(c.ending.Report, last.report)
 		if err != nil {
-			return c.ending, err
+			return err
 		}
 		next = approver.next(last)
 	}
-	return c.ending, nil
+	return nil
 }
 
 // warnFirst gives warnings at once, because the user should have them before the engine runs.

@@ -15,7 +15,7 @@ const (
 	EngineVariable = "STEADYPLAN_ENGINE"
 	// OffVariable asks to run the engine and nothing else.
 	OffVariable = "STEADYPLAN_OFF"
-	// ReportVariable names a file for the report as JSON.
+	// ReportVariable names a file for the report as JSON, or a directory for one of each environment.
 	ReportVariable = "STEADYPLAN_REPORT"
 	// MarkdownVariable names a file for the report as Markdown.
 	MarkdownVariable = "STEADYPLAN_MARKDOWN"

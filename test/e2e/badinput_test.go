@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/mod/sumdb/dirhash"
 
+	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/test/testkit"
 )
 
@@ -118,6 +119,7 @@ func TestEngineSpeaksForItself(t *testing.T) {
 			if !strings.Contains(warning, "is not guarded") || rest != plain.Stderr {
 				t.Errorf("want a warning and then the engine's own words, but %v", guarded)
 			}
+			wantVerdict(t, s.Workspace, report.NotGuarded, 0)
 			return guarded
 		}
 		s.Write("main.tf", config+"resource {")
@@ -204,8 +206,10 @@ func TestRemoteRunIsSaidToBeUnguarded(t *testing.T) {
 			}
 			if c.runsThere {
 				planned.Exits(1).Says("Insufficient rights")
+				wantVerdict(t, s.Workspace, report.NotGuarded, 0)
 				return
 			}
+			wantVerdict(t, s.Workspace, report.Guarded, 1)
 			s.checkGuarded(true)
 			s.Setenv("TF_FORCE_LOCAL_BACKEND", "1")
 			if local := s.Guarded("plan", "-lock=false").OK(); local.Stderr != "" {

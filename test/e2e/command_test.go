@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
+	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/test/testkit"
 	"github.com/steadyplan/steadyplan/test/testkit/fake"
 )
@@ -193,6 +194,10 @@ func TestUsersReattachedProviderIsLeftToThem(t *testing.T) {
 	}
 	s.checkGuarded(true)
 	s.checkState("framework_thing.b", "sdk_errand.a")
+	wantVerdict(t, s.Workspace, report.PartlyGuarded, 2)
+	if got := s.Report().Run.Unguarded; len(got) != 1 || !strings.HasSuffix(got[0], testkit.Framework) {
+		t.Errorf("the report has %v as unguarded", got)
+	}
 }
 
 func TestUnderTheEnginesName(t *testing.T) {

@@ -2,13 +2,16 @@ package e2e
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
+	"maps"
 	"os"
 	"strings"
 	"testing"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 
+	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
 	"github.com/steadyplan/steadyplan/test/testkit"
 	"github.com/steadyplan/steadyplan/test/testkit/toolbox"
@@ -32,13 +35,19 @@ func pipelineChecks(t *testing.T) func(error) {
 	}
 }
 
-func TestPipelineTerragrunt(t *testing.T) {
-	t.Parallel()
+func needTerragrunt(t *testing.T) string {
+	t.Helper()
 	terragrunt, err := toolbox.Terragrunt()
 	if errors.Is(err, toolbox.ErrNoConda) {
 		t.Skip(err)
 	}
 	pipelineChecks(t)(err)
+	return terragrunt
+}
+
+func TestPipelineTerragrunt(t *testing.T) {
+	t.Parallel()
+	terragrunt := needTerragrunt(t)
 	const source = `terraform { source = "../../module" }` + "\n"
 	testkit.EachEngine(t, func(t *testing.T, e testkit.Engine) {
 		w := testkit.NewWorkspaceOn(t, e, testkit.Files{
@@ -57,6 +66,78 @@ inputs = { word = dependency.first.outputs.digest }`,
 		outputs := w.Run(w.Command(terragrunt, "output", "--working-dir", "live/second"))
 		outputs.OK().Says(`"of of late in default in default"`)
 	})
+}
+
+// unitInWorkspace waits, before its plan, until the other unit has come as far. So the two run in parallel.
+const unitInWorkspace = `
+terraform {
+  source = "../../module"
+  extra_arguments "workspace" {
+    commands = ["plan"]
+    env_vars = { TF_WORKSPACE = "NAME" }
+  }
+  before_hook "meet" {
+    commands = ["plan"]
+    execute  = ["sh", "-c", "cd \"$MEET\"; touch NAME; until [ -e blue ] && [ -e green ]; do sleep 0.1; done"]
+  }
+}
+inputs = { word = "hunter2" }`
+
+func TestPipelineTerragruntNamesEachUnitAndWorkspace(t *testing.T) {
+	t.Parallel()
+	terragrunt := needTerragrunt(t)
+	units := map[string]string{"live/dev": "blue", "live/prod": "green"}
+	for name, flags := range map[string][]string{"cache in the unit": nil, "cache elsewhere": {"--download-dir"}} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			files := testkit.Files{"module/main.tf": pipelineFault, ".git/HEAD": ""}
+			for unit, workspace := range units {
+				files[unit+"/terragrunt.hcl"] = strings.ReplaceAll(unitInWorkspace, "NAME", workspace)
+			}
+			w := testkit.NewWorkspace(t, files)
+			for variable, value := range map[string]string{
+				"TG_TF_PATH": testkit.Steadyplan(t), "TG_NON_INTERACTIVE": "true", "TG_NO_COLOR": "true",
+				"STEADYPLAN_REPORT": w.Path("../reports") + "/", "STEADYPLAN_MARKDOWN": w.Path("../comment.md"),
+				"MEET": t.TempDir(), "PWD": w.Dir,
+			} {
+				w.Setenv(variable, value)
+			}
+			args := append([]string{"run", "--all", "--working-dir", "live", "--parallelism", "2"}, flags...)
+			if flags != nil {
+				args = append(args, w.Path("../downloads"))
+			}
+			w.Run(w.Command(terragrunt, append(args, "--", "plan")...)).OK()
+			checkUnitsAreNamed(t, w, units)
+			// Terragrunt adds -no-color.
+			w.Run(w.Command(terragrunt, append(args, "--", "doctor")...)).OK().Says("This directory is guarded")
+		})
+	}
+}
+
+func checkUnitsAreNamed(t *testing.T, w *testkit.Workspace, units map[string]string) {
+	t.Helper()
+	entries, err := os.ReadDir(w.Path("../reports"))
+	pipelineChecks(t)(err)
+	reported := map[string]string{}
+	for _, entry := range entries {
+		var r report.Report
+		pipelineChecks(t)(json.Unmarshal([]byte(w.Read("../reports/"+entry.Name())), &r))
+		if r.Run.Verdict != report.Guarded || len(r.Repairs) != 1 {
+			t.Errorf("%s has %+v and %+v", entry.Name(), r.Run, r.Repairs)
+		}
+		reported[r.Run.Directory] = r.Run.Workspace
+	}
+	if len(entries) != len(units) || !maps.Equal(reported, units) {
+		t.Errorf("the reports %v are of %v", entries, reported)
+	}
+	comment := w.Read("../comment.md")
+	for unit, workspace := range units {
+		_, section, _ := strings.Cut(comment, "plan in `"+unit+"`, workspace `"+workspace+"`: guarded\n")
+		section, _, _ = strings.Cut(section, "###")
+		if strings.Count(section, "digest is now known") != 1 || strings.Contains(comment, "hunter2") {
+			t.Errorf("want a section of its own for %s, and no value, in:\n%s", unit, comment)
+		}
+	}
 }
 
 func TestPipelineTerraformExec(t *testing.T) {
@@ -190,7 +271,9 @@ func TestPipelineStepSummary(t *testing.T) {
 	w.Write("apply.log", w.Guarded("apply", "-auto-approve").Exits(1).Stderr)
 	w.Guarded("explain", "apply.log").OK()
 	summary := w.Read("../summary.md")
-	wanted := []string{"# Earlier\n", "### steadyplan: 1 finding", "apply in work", "explain in work", "sdk_derived.a"}
+	wanted := []string{
+		"# Earlier\n", "### steadyplan: apply in `work`", "1 finding", "explain in `work`\n", "sdk_derived.a",
+	}
 	for _, want := range wanted {
 		if !strings.Contains(summary, want) || strings.Contains(summary, "hunter2") {
 			t.Errorf("want %q and no value in the summary:\n%s", want, summary)

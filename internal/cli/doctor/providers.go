@@ -3,17 +3,14 @@ package doctor
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/steadyplan/steadyplan/internal/bundle"
 	"github.com/steadyplan/steadyplan/internal/guard/rules"
+	"github.com/steadyplan/steadyplan/internal/tf/addr"
 	"github.com/steadyplan/steadyplan/internal/tf/config"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
 	"github.com/steadyplan/steadyplan/internal/tf/graph"
 )
-
-// builtinPrefix begins the address of what is part of the engine, such as terraform_data.
-const builtinPrefix = "terraform.io/builtin/"
 
 // examineProviders makes the checks by which a run chooses the providers to guard.
 func (x *examination) examineProviders() {
@@ -31,7 +28,7 @@ func (x *examination) examineProviders() {
 	constraints := map[string][]string{}
 	for _, use := range loaded.Providers() {
 		source := x.engine.FullSource(use.Source)
-		if !strings.HasPrefix(source, builtinPrefix) {
+		if !addr.IsBuiltinProvider(source) {
 			constraints[source] = append(constraints[source], use.Constraints...)
 		}
 	}

@@ -26,6 +26,11 @@ func (s *Session) startRelays() error {
 	uses := s.providerUses()
 	packages := s.choosePackages(uses, unreadable)
 
+	s.relayed = map[string]*Relayed{}
+	for _, p := range packages {
+		s.relayed[p.Source] = &Relayed{Source: p.Source, Version: p.Version}
+	}
+
 	checks := make([]check, len(packages))
 	relays := make([]*relay.Relay, len(packages))
 	log := provider.EngineLog(s.Env.Get)

@@ -46,6 +46,7 @@ type Session struct {
 	// dir is private to the user. It holds the sockets, and the pipes of package memfile.
 	dir         string
 	relays      []*relay.Relay
+	relayed     map[string]*Relayed
 	real, aside *sockets
 	listenAside func() error
 	// verified waits for the checks that were still under way when Open returned.

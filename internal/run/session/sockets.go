@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/plugin/relay"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
 )
@@ -54,6 +55,9 @@ func (s *Session) dispatch(ctx context.Context, call relay.Call, next relay.Hand
 	k.calls.RLock()
 	defer k.calls.RUnlock()
 	if hook := k.hook.Load(); hook != nil {
+		if k == s.real && call.Method == provider.Plan {
+			s.relayed[call.Conn.Relay().Source()].Plans.Add(1)
+		}
 		return (*hook)(ctx, call, next)
 	}
 	return next(ctx, call)

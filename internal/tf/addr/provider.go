@@ -77,3 +77,6 @@ func (p Provider) Names(other Provider) bool {
 	sameNamespace := p.Namespace == "" || p.Namespace == other.Namespace
 	return sameHost && sameNamespace && p.Type == other.Type
 }
+
+// IsBuiltinProvider reports whether a full source address names a part of the engine, as that of terraform_data does.
+func IsBuiltinProvider(source string) bool { return strings.HasPrefix(source, "terraform.io/builtin/") }
