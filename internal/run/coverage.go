@@ -6,7 +6,7 @@ import "github.com/steadyplan/steadyplan/internal/report"
 
 // coverage is for a command that has ended.
 func (c *command) coverage(typed *step) report.Coverage {
-	if s := c.Rules.Settings; !s.Restore && !s.Rules && !s.WhatIf {
+	if len(c.Rules.Settings.Repairs()) == 0 {
 		return report.Coverage{Verdict: report.NotGuarded}
 	}
 	// A saved plan brings its own configuration.

@@ -61,6 +61,14 @@ func (s *Settings) switches() map[string]*bool {
 	}
 }
 
+// Repairs names the repairs that are on.
+func (s Settings) Repairs() []string {
+	on := s.switches()
+	return slices.DeleteFunc([]string{"restore", "rules", "what-if", "drift"}, func(name string) bool {
+		return !*on[name]
+	})
+}
+
 // SwitchNames lists the names that a disable list takes, rules and packs aside.
 func SwitchNames() []string { return slices.Sorted(maps.Keys(new(Settings).switches())) }
 

@@ -47,7 +47,7 @@ func TestAQuietRunProvesInItsReportAloneThatItWasGuarded(t *testing.T) {
 	w.Guarded("plan", "-target=terraform_data.builtin").OK()
 	wantVerdict(t, w, report.NothingToCheck, 0)
 
-	w.Setenv("STEADYPLAN_DISABLE", "restore,rules,what-if")
+	w.Setenv("STEADYPLAN_DISABLE", "restore,rules,what-if,drift")
 	w.Guarded("plan").OK()
 	wantVerdict(t, w, report.NotGuarded, 0)
 	checkInOrder(t, w.Read("../comment.md"), "workspace `blue`: NOT guarded")

@@ -79,7 +79,8 @@ func TestVerdictAgreesWithARealPlan(t *testing.T) {
 		"broken lock file":  {func(w *testkit.Workspace) { w.Write(engine.LockFile, "{") }, "installation"},
 		"broken main.tf":    {func(w *testkit.Workspace) { w.Write("main.tf", faulty+"{") }, "configuration"},
 		"no repairs": {
-			func(w *testkit.Workspace) { w.Setenv("STEADYPLAN_DISABLE", "restore,rules,what-if") }, "switched-off",
+			func(w *testkit.Workspace) { w.Setenv("STEADYPLAN_DISABLE", "restore,rules,what-if,drift") },
+			"switched-off",
 		},
 		"a newer constraint": {
 			func(w *testkit.Workspace) { w.Write("main.tf", strings.Replace(faulty, "1.0.0", "2.0.0", 1)) },
@@ -130,7 +131,7 @@ func TestNamesEngineProvidersAndRules(t *testing.T) {
 		}
 		version, _, _ := strings.Cut(w.Plain("version").Stdout, "\n")
 		w.Guarded("doctor").OK().Says("This directory is guarded.").Says(version).
-			Says("Repairs: restore, rules Replaces: tls_*").Says("cereal")
+			Says("Repairs: restore, rules, drift Replaces: tls_*").Says("cereal")
 	})
 }
 

@@ -126,18 +126,7 @@ func (x *examination) examineSettings() {
 	}
 	x.rules, x.Settings = config, config.File
 	x.ReplaceReaders = append(x.ReplaceReaders, config.Settings.ReplaceReaders...)
-	for _, repair := range []struct {
-		name string
-		on   bool
-	}{
-		{"restore", config.Settings.Restore},
-		{"rules", config.Settings.Rules},
-		{"what-if", config.Settings.WhatIf},
-	} {
-		if repair.on {
-			x.Repairs = append(x.Repairs, repair.name)
-		}
-	}
+	x.Repairs = append(x.Repairs, config.Settings.Repairs()...)
 	if len(x.Repairs) == 0 {
 		x.add(noRepairs)
 	}
