@@ -23,8 +23,8 @@ func newLearnCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "learn",
 		Short: "Add the rules that would have prevented the last failure to .steadyplan.hcl",
-		Long: `Add to .steadyplan.hcl the narrowest rules for the values that were last seen to
-change during an apply, and show which readers each rule will change or replace.
+		Long: `Add to .steadyplan.hcl rules for the values that were last seen to change during
+an apply, and show what each rule will do to the readers of its value.
 
 Where a configured value came back different, no rule helps. learn then shows a
 tolerate block that would accept the result, and adds it only with --tolerate.

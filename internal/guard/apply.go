@@ -112,6 +112,8 @@ type Contradiction struct {
 	// Configured is set if the configuration gave the value that was overwritten,
 	// Unset if it could have given one and did not.
 	Configured, Unset bool
+	// Extended is set if a collection has gained an element.
+	Extended bool
 	// Ruled is set if a rule foretold the change, so that another rule would not help.
 	Ruled bool
 	// Foretold is set if the plan had left the value unknown. That harms only a reader which was shielded.
@@ -168,6 +170,7 @@ func (g *Guard) watch(
 			Configured: exists && !config.IsNull() && attribute != nil,
 			Unset:      exists && config.IsNull() && attribute != nil && attribute.Configurable(),
 			Ruled:      slices.ContainsFunc(ruled, func(p attrpath.Path) bool { return p.Contains(path) }),
+			Extended:   fault.Kind == contract.ElementAppeared,
 			readers:    reached.Readers,
 		}
 		if !c.Create {

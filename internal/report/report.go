@@ -78,9 +78,13 @@ type Withheld struct {
 // Finding is one cause of trouble, however many errors it led to.
 type Finding struct {
 	Class string `json:"class"`
+	// Unsure says that Class and Culprit are only the likeliest: the evidence does not rule the others out.
+	Unsure bool `json:"unsure,omitempty"`
 	// Culprit is the address or file at fault; in a probe, the resource type.
 	Culprit string `json:"culprit"`
-	Path    string `json:"path"`
+	// Path is the first of Paths, the culprit's attributes that are at fault.
+	Path  string   `json:"path"`
+	Paths []string `json:"paths,omitempty"`
 	// Affected lists the addresses that the engine blamed or left stale.
 	Affected []string `json:"affected"`
 	// Summary says in plain words what happened.
@@ -89,6 +93,8 @@ type Finding struct {
 	Advice string `json:"advice"`
 	// Commands continues Advice where that has more commands than a sentence can hold.
 	Commands []string `json:"commands,omitempty"`
+	// Run holds every command that Advice and Commands name.
+	Run []Command `json:"run,omitempty"`
 	// Tainted lists the objects that exist, and that the next apply will destroy for this finding.
 	Tainted []string `json:"tainted,omitempty"`
 	// Provider is the source address of the culprit's provider, where known.

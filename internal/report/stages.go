@@ -72,13 +72,15 @@ func (w Wait) String() string {
 
 // Finding words a wait for a run that has failed for want of stages.
 func (w Wait) Finding(commands Commands) Finding {
-	advice := "Run `" + commands.ApplyInStages() + "`, which applies what is waited for first, and then the rest."
+	command := commands.ApplyInStages().For(Next)
+	advice := "Run " + command.Quoted() + ", which applies what is waited for first, and then the rest."
 	if w.Reason == CannotPlanYet {
-		advice = "If the engine's error is about something that this would provide, run `" +
-			commands.ApplyInStages() + "`, which applies it first."
+		advice = "If the engine's error is about something that this would provide, run " +
+			command.Quoted() + ", which applies it first."
 	}
 	return Finding{
 		Class: string(w.Reason), Culprit: cmp.Or(w.For...), Affected: w.Addresses, Summary: w.String(),
+		Unsure: w.Reason == CannotPlanYet, Run: []Command{command},
 		Advice: strings.TrimSpace(advice + " " + commands.VarsReminder()),
 	}
 }

@@ -54,11 +54,16 @@ func (t *text) finding(f Finding) {
 	}
 	t.line("steadyplan: %s", headline)
 	cause := f.Class
+	if f.Unsure {
+		cause += ", unsure"
+	}
 	if f.Errors > 1 {
 		cause += fmt.Sprintf(" (%d errors)", f.Errors)
 	}
 	t.field("cause", cause+prefixed("; the evidence also allows ", strings.Join(f.Alternatives, ", ")))
-	if f.Culprit != "" {
+	if len(f.Paths) > 1 {
+		t.field("culprit", f.Culprit+", attributes "+Names(f.Paths, maxItems))
+	} else if f.Culprit != "" {
 		t.field("culprit", f.Culprit+prefixed(", attribute ", f.Path))
 	}
 	t.field("read at", f.Location)

@@ -19,6 +19,12 @@ func (c *command) conclude(o *outcome, g *guard.Guard, reads *dataReads) report.
 		o.facts.SetPlan(o.step.saved)
 	}
 	o.facts.Graph, o.facts.Guarded, o.facts.Finishing, o.facts.Commands = c.Graph, true, c.Finish, c.commands
+	isOn := func(repair string) bool { return slices.Contains(c.Rules.Settings.Repairs(), repair) }
+	o.facts.Off = slices.DeleteFunc([]string{report.Restore, report.WhatIf, report.Rules}, isOn)
+	o.facts.Lacks = o.step.lacks
+	if line.SavedPlan() == c.Line.SavedPlan() { // the plans of -finish are our own
+		o.facts.SavedPlan = line.SavedPlan()
+	}
 	if o.step.stage != nil {
 		o.facts.OutOfDate = func(string) bool { return false } // the next stage sees to that
 	} else if o.status.OK() && o.step.route != cautious {

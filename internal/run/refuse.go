@@ -23,7 +23,7 @@ func (f *finisher) refuse(planned *outcome, objections []report.Deviation, reaso
 	if relative, err := filepath.Rel(f.Workdir.Dir, file); err == nil && filepath.IsLocal(relative) {
 		file = relative
 	}
-	f.result.Review, f.result.Apply = f.commands.Show(file), f.commands.ApplySaved(file)
+	f.result.Review, f.result.Apply = f.commands.Show(file).Line, f.commands.ApplySaved(file).Line
 	return nil, reason
 }
 

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/steadyplan/steadyplan/internal/diagnose/foresee"
+	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
 	"github.com/steadyplan/steadyplan/internal/tf/plan"
 )
@@ -75,8 +77,23 @@ func (c *command) typedStep() (*step, error) {
 			c.warnFirst(fmt.Sprintf("steadyplan cannot tell what this plan left unknown, so the engine may refuse "+
 				"a result that the plan allows (%v)", err))
 		}
+		c.warnOfLacks(first)
 	}
 	return first, nil
+}
+
+// warnOfLacks says so if the user's saved plan shows that it was made without the repairs.
+func (c *command) warnOfLacks(typed *step) {
+	if typed.saved == nil || !c.Guards() {
+		return
+	}
+	in := foresee.Input{Plan: typed.saved, Graph: c.Graph, Commands: c.commands}
+	c.warnFirst(withoutPanic(func() report.Report {
+		if typed.lacks = in.Lacks(c.Rules); len(typed.lacks) == 0 {
+			return report.Report{}
+		}
+		return report.Report{Warnings: []string{in.Warning(typed.lacks, c.Line.SavedPlan())}}
+	}).Warnings...)
 }
 
 // remoteBackend returns "remote" or "cloud" if the backend may run providers on another machine, and else "".

@@ -6,6 +6,7 @@ import (
 
 	"github.com/steadyplan/steadyplan/internal/diagnose/enginelog"
 	"github.com/steadyplan/steadyplan/internal/diagnose/explain"
+	"github.com/steadyplan/steadyplan/internal/diagnose/foresee"
 	"github.com/steadyplan/steadyplan/internal/guard"
 	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/run/rehearse"
@@ -23,6 +24,8 @@ type step struct {
 	route route
 	// saved is the plan that the saved route applies, or nil if that cannot be read.
 	saved *plan.Plan
+	// lacks lists the repairs that the user's own saved plan was seen to lack.
+	lacks []foresee.Lack
 	// keepsPlan asks a plan command for its file, and for no hint at what to do next.
 	keepsPlan bool
 

@@ -74,7 +74,7 @@ func (c *command) adviseDependsOn(survey *rehearse.Survey, unexplained []enginel
 			continue
 		}
 		c.ending.Report.Findings = append(c.ending.Report.Findings, report.Finding{
-			Class: "data-read-early", Culprit: e.Address, Affected: []string{e.Address},
+			Class: "data-read-early", Unsure: true, Culprit: e.Address, Affected: []string{e.Address},
 			Summary: e.Address + " was read while planning, and failed. Nothing in the configuration has it wait.",
 			Advice: "If it looks up something that this plan creates, add that resource to its depends_on. " +
 				"steadyplan does not guess at a dependency.",
@@ -96,7 +96,7 @@ func (r *rehearsedRun) goneWarnings(log enginelog.Log) []string {
 		}
 		warnings = append(warnings, fmt.Sprintf("%s was reported gone by a provider whose settings are not known "+
 			"yet, and may well exist. Applying this plan would drop it from the state. Do not apply it: run `%s`",
-			cmp.Or(report.Names(addresses, 5), "an object of type "+trouble.Type), r.commands.ApplyInStages()))
+			cmp.Or(report.Names(addresses, 5), "an object of type "+trouble.Type), r.commands.ApplyInStages().Line))
 	}
 	return warnings
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/test/testkit"
 	"github.com/steadyplan/steadyplan/test/testkit/rancher"
 )
@@ -79,7 +80,11 @@ func (r *caseRun) apply(flags ...string) testkit.Result {
 	if planned.Status != 0 {
 		return planned
 	}
-	return r.tool(r.Workspace, slices.Concat([]string{"apply"}, flags, []string{"saved.plan"})...)
+	applied := r.tool(r.Workspace, slices.Concat([]string{"apply"}, flags, []string{"saved.plan"})...)
+	if strings.Contains(applied.Stderr, "this plan was made without steadyplan") {
+		r.t.Errorf("steadyplan does not know its own plan: %v", applied)
+	}
+	return applied
 }
 
 // applyOnce makes sure that a success does not come from a silent second apply.
@@ -182,11 +187,13 @@ func (r *caseRun) checkSettled() {
 	r.Plain(r.withVars(plan...)...).OK()
 }
 
-func (r *caseRun) checkBlame(applied testkit.Result) {
+func (r *caseRun) checkBlame(applied testkit.Result) []report.Finding {
 	findings := r.Report().Findings
 	if len(findings) == 0 || findings[0].Culprit != r.spec.Culprit {
 		r.t.Fatalf("want the first finding to blame %s, got %+v after %v", r.spec.Culprit, findings, applied)
 	}
+	r.checkClass(findings, applied)
+	return findings
 }
 
 func (r *caseRun) checkError(applied testkit.Result) {

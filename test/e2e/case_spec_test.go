@@ -21,7 +21,7 @@ type caseSpec struct {
 	SameActions                     []string            `json:"same_actions"`
 	// First lists the targets of each stage, as someone would find them by hand.
 	First []string
-	// Source and Class are for whoever reads the case.
+	// Source is for whoever reads the case. Class is that of a finding, or one in findingClasses.
 	Source, Class string
 
 	name, engine string

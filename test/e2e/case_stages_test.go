@@ -29,7 +29,9 @@ func (r *caseRun) applyInStages() testkit.Result {
 // checkStops wants the engine's error, and nothing applied.
 func (r *caseRun) checkStops() {
 	before := r.Plain("state", "list").Stdout
-	r.checkError(r.applyInStages())
+	failed := r.applyInStages()
+	r.checkError(failed)
+	r.checkClass(r.Report().Findings, failed)
 	if after := r.Plain("state", "list").Stdout; after != before {
 		r.t.Errorf("no stage can cure the error, but the state went from %q to %q", before, after)
 	}

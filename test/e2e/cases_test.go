@@ -127,10 +127,11 @@ func checkGuardedCase(t *testing.T, c caseSpec) {
 	}
 	switch {
 	case applied.Status != 0 && c.Expect == "explain":
-		run.checkBlame(applied)
+		findings := run.checkBlame(applied)
+		run.followAdvice(findings)
+		run.followAdviceAnotherTime(findings)
 	case applied.Status != 0 && c.Expect == "learn":
-		run.checkBlame(applied)
-		run.Guarded("learn").OK()
+		run.followAdvice(run.checkBlame(applied))
 		again := startCase(t, c, guardedTool, run.Read(".steadyplan.hcl"))
 		again.applyOnce().OK()
 		again.checkSettled()
@@ -153,6 +154,7 @@ func checkPlainCase(t *testing.T, c caseSpec) {
 		run.Plain(run.withVars("plan", "-detailed-exitcode")...).Exits(2) // the change was dropped
 	default:
 		run.checkError(applied)
+		run.checkExplained(applied)
 	}
 	if c.Expect == "recurs" {
 		run.apply().OK()

@@ -52,7 +52,7 @@ func From(run Run) Conclusion {
 		facts.Contradictions = append(facts.Contradictions, explain.Contradiction{
 			Address: c.address, Type: c.Type, Provider: c.Provider, Path: c.Path, Create: c.Create,
 			Configured: c.Configured, Ruled: c.Ruled, Withheld: whyWithheld(c, run.Withheld), Difference: c.Difference,
-			Foretold: c.Foretold,
+			Foretold: c.Foretold, Extended: c.Extended,
 		})
 	}
 	if len(seen) > 0 && run.ShowsNoRefresh {

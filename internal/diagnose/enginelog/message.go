@@ -106,7 +106,7 @@ func (m *message) readSubject(s squeezed) bool {
 	return m.Address != "" && (end == 0 || m.Provider != "" || (opener == 0 && isAddress(m.Address)))
 }
 
-// readInvalid reads "ADDRESS.PATH: REASON".
+// readInvalid reads "ADDRESS.PATH: REASON". The reason tells how the configured value became the planned one.
 func (m *message) readInvalid(s squeezed) {
 	text := s.String()
 	text = unwrap(text[:min(len(text), maxAddress+maxPath)])
@@ -116,6 +116,12 @@ func (m *message) readInvalid(s squeezed) {
 		m.Path = readPath(text[n:])
 	}
 	m.Shape.Placeholder = strings.Contains(s.tight, "configvaluecty.unknownval")
+	switch {
+	case strings.Contains(s.tight, "foranon-computedattribute"):
+		m.Reason = NullToValue
+	case strings.Contains(s.tight, ":plannedvaluecty.nullval("):
+		m.Reason = ValueToNull
+	}
 }
 
 // maxPath is the length beyond which text is not taken for a path.

@@ -255,6 +255,7 @@ var samples = map[string]sample{
 			Address:  `module.m.shop_cart.main["a"]`,
 			Provider: provider,
 			Path:     attrpath.MustParse("items[0].size"),
+			Reason:   NullToValue,
 		},
 	},
 }

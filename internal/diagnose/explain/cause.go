@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/steadyplan/steadyplan/internal/diagnose/enginelog"
+	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
 )
 
@@ -19,10 +20,19 @@ type cause struct {
 	// likely marks a culprit that was not seen to change. It may then have otherSuspects.
 	likely        bool
 	otherSuspects []string
+	// guessed marks a class that rests on the look of an error alone.
+	guessed bool
 
 	errors         []enginelog.Error
 	stale          []string
 	contradictions []Contradiction
+	// commands gathers those that the advice names.
+	commands []report.Command
+}
+
+// isUnsure reports whether the evidence leaves room for another class or culprit.
+func (c *cause) isUnsure() bool {
+	return c.guessed || c.likely || len(c.alternatives) > 0 || c.class == Unclear
 }
 
 // asBlamed agrees with the engine about the culprit, unless the class lies with another resource.
@@ -31,6 +41,13 @@ func asBlamed(e enginelog.Error, class string, alternatives ...string) *cause {
 	if classOf(class).owner != upstreamProvider {
 		c.culprit, c.provider, c.paths = e.Address, e.Provider, []attrpath.Path{e.Path}
 	}
+	return c
+}
+
+// guess is asBlamed for classes that nothing proves, likeliest first.
+func guess(e enginelog.Error, classes ...string) *cause {
+	c := asBlamed(e, classes[0], classes[1:]...)
+	c.guessed = true
 	return c
 }
 
@@ -48,9 +65,14 @@ func (c *cause) absorb(other *cause) {
 	c.errors = append(c.errors, other.errors...)
 	c.stale = append(c.stale, other.stale...)
 	c.contradictions = append(c.contradictions, other.contradictions...)
-	if other.culprit == c.culprit {
+	switch {
+	case other.culprit == c.culprit:
 		c.paths = append(c.paths, other.paths...)
-		c.likely = c.likely && other.likely
+		if other.class == c.class && !other.isUnsure() && !c.guessed {
+			c.likely, c.alternatives = false, nil
+		}
+	case c.isBlamed() && other.errors[0].Address == c.culprit:
+		c.paths = append(c.paths, other.errors[0].Path)
 	}
 }
 
@@ -58,11 +80,11 @@ func (c *cause) absorb(other *cause) {
 func (r *run) causes(errors []enginelog.Error) []*cause {
 	for i, e := range errors {
 		if e.Kind == enginelog.ChangedAction {
-			return []*cause{cascade(changedAction(e), errors, i)}
+			return []*cause{r.changedAction(errors, i)}
 		}
 	}
 	if i := slices.IndexFunc(errors, r.losesIdentity); i >= 0 {
-		return []*cause{cascade(asBlamed(errors[i], LateReplace), errors, i)}
+		return []*cause{cascade(guess(errors[i], LateReplace), errors, i)}
 	}
 	// The engine reports attributes in random order.
 	slices.SortStableFunc(errors, func(a, b enginelog.Error) int {
@@ -88,20 +110,24 @@ func (r *run) causes(errors []enginelog.Error) []*cause {
 	} else {
 		found = append(found, best)
 	}
-	for _, guess := range guesses {
-		if guess != best {
-			best.absorb(guess)
+	for _, other := range guesses {
+		if other != best {
+			best.absorb(other)
 		}
+		// An argument that has changed for no known reason may be behind all the rest.
+		best.guessed = best.guessed || proven < 0 && other.class == Unclear
 	}
 	return found
 }
 
-// guessRank puts a guess at a resource's own fault before one at another's, for
+// guessRank puts what is proven first, and a guess at a resource's own fault before one at another's, for
 // a changed value is the least telling of shapes.
 func guessRank(c *cause) int {
 	switch {
 	case c.class == Unclear:
 		return 3 * len(classes)
+	case !c.guessed:
+		return -1
 	case isUpstream(c.class):
 		return len(classes) + rank(c.class)
 	case c.class == ZeroVsNull: // it comes alone
@@ -118,18 +144,34 @@ func cascade(c *cause, errors []enginelog.Error, first int) *cause {
 	return c
 }
 
-func changedAction(e enginelog.Error) *cause {
+// changedAction explains errors of which one, at an index, says that the action has changed.
+func (r *run) changedAction(errors []enginelog.Error, at int) *cause {
+	e := errors[at]
 	replaces := func(action string) bool { return action == "DeleteThenCreate" || action == "CreateThenDelete" }
-	switch {
-	case e.Engine, replaces(e.From) && replaces(e.To):
+	if e.Engine || replaces(e.From) && replaces(e.To) {
 		c := asBlamed(e, CoreBug)
 		c.provider = ""
-		return c
-	case replaces(e.To):
-		return asBlamed(e, LateReplace)
-	default:
-		return asBlamed(e, ChangedAction, UpstreamStale, ImpurePlan)
+		return cascade(c, errors, at)
 	}
+	// An argument that was known, and has changed, can call for another action just as an unknown one can.
+	var alternatives []string
+	for i, other := range errors {
+		if !isValueChange(other) || other.Shape.WasZero || r.leftToProvider(other) {
+			continue
+		}
+		if c := r.contradicted(other, r.directSources(other.Address, other.Path)); c != nil {
+			c.errors = slices.Concat(c.errors, errors[:i], errors[i+1:])
+			return c
+		}
+		alternatives = []string{UpstreamStale, ConfigFileChanged}
+	}
+	if !replaces(e.To) {
+		return cascade(asBlamed(e, ChangedAction, UpstreamStale, ImpurePlan), errors, at)
+	}
+	if r.inputsOf(e.Address) == constant {
+		alternatives = []string{ImpurePlan}
+	}
+	return cascade(asBlamed(e, LateReplace, alternatives...), errors, at)
 }
 
 // losesIdentity reports whether an error shows an update turning into a

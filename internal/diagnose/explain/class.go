@@ -18,6 +18,7 @@ const (
 	UnknownLost          = "unknown-lost"
 	DerivedFromUnknown   = "derived-from-unknown"
 	ImpurePlan           = "impure-plan"
+	SchemaChanged        = "schema-changes-during-apply"
 	DynamicBlock         = "dynamic-block"
 	SetElement           = "set-element"
 	ZeroVsNull           = "zero-vs-null-noop"
@@ -64,7 +65,7 @@ var classes = []class{
 			"the blame."},
 	{UpstreamNormalised, upstreamProvider,
 		"A resource returned a value in another spelling than it had planned, such as an empty string for " +
-			"null, and a resource that reads it got the blame."},
+			"null or with elements of its own, and a resource that reads it got the blame."},
 	{ConfigFileChanged, configuration,
 		"A file that the configuration reads changed between plan and apply."},
 	{DeferredDataSource, upstreamProvider,
@@ -77,6 +78,9 @@ var classes = []class{
 	{ImpurePlan, blamedProvider,
 		"The provider's plan depends on something outside the configuration, such as chance, a file or a " +
 			"repository, and came out differently the second time."},
+	{SchemaChanged, blamedProvider,
+		"The provider looks up the type of this attribute, as from a custom resource definition, and that " +
+			"changed between plan and apply."},
 	{DynamicBlock, blamedProvider,
 		"A dynamic block whose for_each was not yet known was planned with the wrong number of blocks."},
 	{SetElement, blamedProvider,
@@ -95,6 +99,14 @@ var classes = []class{
 	{StaleReader, upstreamProvider,
 		"A resource changed an attribute during apply that its plan showed as known, and a resource that " +
 			"reads it was left with the old value."},
+}
+
+// meaningIf puts the meaning no more firmly than the evidence allows.
+func (c class) meaningIf(unsure bool) string {
+	if !unsure || c.name == Unclear || c.meaning == "" {
+		return c.meaning
+	}
+	return "The cause is not certain, but this is the likeliest. " + c.meaning
 }
 
 func rank(name string) int {

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"github.com/steadyplan/steadyplan/internal/diagnose/enginelog"
+	"github.com/steadyplan/steadyplan/internal/diagnose/foresee"
 	"github.com/steadyplan/steadyplan/internal/guard/result"
 	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
@@ -37,6 +38,11 @@ type Facts struct {
 	Guarded bool
 	// Finishing is set if -finish was on.
 	Finishing bool
+	// SavedPlan is the user's plan file, if the run applied one. Lacks lists the repairs that it visibly lacks.
+	SavedPlan string
+	Lacks     []foresee.Lack
+	// Off names the repairs that are switched off.
+	Off []string
 	// Commands spells the commands in the advice.
 	Commands report.Commands
 }
@@ -51,6 +57,8 @@ type Contradiction struct {
 	Create bool
 	// Configured is set if the provider overwrote what the configuration says.
 	Configured bool
+	// Extended is set if a collection has gained an element.
+	Extended bool
 	// Ruled is set if a rule covers the attribute.
 	Ruled bool
 	// Foretold is set if the plan had left the value unknown, so that only a shielded reader is affected.

@@ -14,7 +14,9 @@ import (
 
 const (
 	maxEvidence = 20
-	maxNamed    = 3 // in a sentence
+	// maxNamed bounds the addresses in a sentence, and maxAttributes the paths.
+	maxNamed      = 3
+	maxAttributes = 10
 )
 
 // finding puts a cause into words.
@@ -25,14 +27,14 @@ func (r *run) finding(c *cause) report.Finding {
 	f := report.Finding{
 		Class: c.class, Culprit: c.culprit, Provider: c.provider, Location: c.location,
 		Affected: c.affected(), Errors: len(c.errors), Alternatives: unique(c.alternatives),
-		Summary: r.summary(c), Advice: sentences(r.advice(c), r.preventableAlternative(c)),
-		Tainted: r.tainted(c),
+		Summary: r.summary(c), Advice: r.advice(c), Tainted: r.tainted(c),
+		Unsure: c.isUnsure(), Paths: c.publicPaths(),
 	}
+	f.Path, f.Run = cmp.Or(f.Paths...), c.commands
 	if untaint := r.untaintCommands(c); len(untaint) > 1 {
-		f.Commands = untaint
-	}
-	if paths := c.publicPaths(); len(paths) > 0 {
-		f.Path = paths[0]
+		for _, command := range untaint {
+			f.Commands = append(f.Commands, command.Line)
+		}
 	}
 	for _, e := range c.errors {
 		evidence := report.Evidence{
@@ -53,6 +55,12 @@ func reason(e enginelog.Error) string {
 		return "the planned action changed"
 	case e.Kind == enginelog.InconsistentFunction:
 		return "a function returned an inconsistent result"
+	case e.Kind == enginelog.InvalidPlan && e.Shape.Placeholder:
+		return "a value was planned for an argument that is not known yet"
+	case e.Kind == enginelog.InvalidPlan && e.Reason == enginelog.ValueToNull:
+		return "the configured value was discarded"
+	case e.Kind == enginelog.InvalidPlan && e.Reason == enginelog.NullToValue:
+		return "a value was planned for an argument that is not set"
 	case e.Kind == enginelog.InvalidPlan:
 		return "the planned value is invalid"
 	default:

@@ -21,6 +21,7 @@ func (g *grouping) add(c *cause) {
 	if shared >= 0 {
 		target = g.index[keys[shared]]
 		target.absorb(c)
+		target.guessed = target.guessed || c.guessed
 	} else {
 		g.causes = append(g.causes, c)
 	}

@@ -15,30 +15,44 @@ var (
 	fileName   = regexp.MustCompile(`^source_(?:code_)?hash$`)
 )
 
-// byShape classes a final-plan error by its text, and by whether the
-// configuration sets the attribute.
+// byShape classes a final-plan error that nothing outside the resource explains: by its text, and by what
+// the configuration tells of the resource's inputs.
 func (r *run) byShape(e enginelog.Error) *cause {
-	classes := shapeClasses(e)
-	if r.leftToProvider(e) && isValueChange(e) && classes[0] != ImpurePlan {
-		classes = []string{DerivedFromUnknown, ImpurePlan} // the provider made the value
+	inputs := r.inputsOf(e.Address)
+	switch {
+	case e.Shape.Placeholder || r.lostUnknownAt(e):
+		return asBlamed(e, UnknownLost)
+	case inputs == constant:
+		return r.despiteConstantInputs(e)
 	}
-	if r.lostUnknownAt(e) {
-		classes = []string{UnknownLost}
+	classes := shapeClasses(e)
+	if r.leftToProvider(e) && isValueChange(e) { // the provider made the value
+		looksFetched := classes[0] == ImpurePlan
+		classes = []string{DerivedFromUnknown, ImpurePlan}
+		if looksFetched && inputs != likelyUnknown {
+			slices.Reverse(classes)
+		}
 	}
 	if isValueChange(e) && r.rulesOut(classes[0], e) {
-		return asBlamed(e, Unclear, ImpurePlan, DerivedFromUnknown, UnknownLost)
+		return guess(e, Unclear, DerivedFromUnknown, UnknownLost, ImpurePlan)
 	}
 	classes = slices.DeleteFunc(classes, func(class string) bool { return r.rulesOut(class, e) })
-	// The guard asks the provider about unknown inputs, so what remains is more
-	// often a plan that looks at the world.
-	impure := slices.Index(classes, ImpurePlan)
-	if r.Guarded && impure > 0 && classes[0] == DerivedFromUnknown {
-		classes[0], classes[impure] = classes[impure], classes[0]
-	}
 	if r.Guarded && classOf(classes[0]).owner != blamedProvider {
-		return asBlamed(e, Unclear, classes...)
+		classes = slices.Insert(classes, 0, Unclear)
 	}
-	return asBlamed(e, classes[0], classes[1:]...)
+	return guess(e, classes...)
+}
+
+// despiteConstantInputs explains two answers to the same question, which no unknown value can have caused.
+func (r *run) despiteConstantInputs(e enginelog.Error) *cause {
+	switch {
+	case !r.leftToProvider(e): // it may be made of what the references do not show, such as path.cwd
+		return guess(e, Unclear, ImpurePlan)
+	case e.Reason == enginelog.WrongType:
+		return asBlamed(e, SchemaChanged)
+	default:
+		return asBlamed(e, ImpurePlan)
+	}
 }
 
 // rulesOut reports whether a class would have been found by evidence, had it
@@ -93,7 +107,9 @@ func shapeClasses(e enginelog.Error) []string {
 		return countClasses(shape)
 	case enginelog.ElementAppeared, enginelog.ElementVanished:
 		return []string{DerivedFromUnknown, UnknownLost, UpstreamStale}
-	case enginelog.BecameAbsent, enginelog.BecamePresent, enginelog.BrokenRefinement, enginelog.WrongType:
+	case enginelog.WrongType:
+		return []string{SchemaChanged, UnknownLost}
+	case enginelog.BecameAbsent, enginelog.BecamePresent, enginelog.BrokenRefinement:
 		return []string{UnknownLost, DynamicBlock}
 	default:
 		return []string{Unclear}

@@ -35,7 +35,7 @@ func (r *run) deferred(e enginelog.Error, sources []graph.Source) *cause {
 			paths: []attrpath.Path{source.Path}, location: source.Pos.String(), likely: !seen,
 			errors: []enginelog.Error{e},
 		}
-		if !r.Guarded {
+		if !r.hadRepairs() || !slices.Contains(classes, DeferredDataSource) {
 			c.alternatives = []string{UnknownLost}
 		}
 		return c
@@ -85,5 +85,6 @@ func (r *run) function(e enginelog.Error) *cause {
 	if e.Function != "" && !strings.HasPrefix(e.Function, "file") && !strings.HasPrefix(e.Function, "template") {
 		c.class = InconsistentFunction
 	}
+	c.guessed = e.Function == ""
 	return c
 }

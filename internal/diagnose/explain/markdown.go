@@ -25,7 +25,7 @@ func WriteMarkdown(w io.Writer, findings []report.Finding) error {
 func markdown(f report.Finding) string {
 	class := classOf(f.Class)
 	var b strings.Builder
-	fmt.Fprintf(&b, "## %s\n\n%s\n\n%s\n\n", title(f), destination(f, class), class.meaning)
+	fmt.Fprintf(&b, "## %s\n\n%s\n\n%s\n\n", title(f), destination(f, class), class.meaningIf(f.Unsure))
 	item := func(label string, texts ...string) {
 		var spans []string
 		for _, text := range unique(texts) {
@@ -39,7 +39,7 @@ func markdown(f report.Finding) string {
 	item("The evidence also allows", f.Alternatives...)
 	item("Provider", f.Provider)
 	item("Culprit", withoutKeys(f.Culprit)...)
-	item("Attribute", f.Path)
+	item("Attribute", f.Paths...)
 	item("Read at", f.Location)
 	item("Affected", withoutKeys(f.Affected...)...)
 	if len(f.Evidence) > 0 {
@@ -126,6 +126,7 @@ var fixes = map[string]string{
 	DynamicBlock:        "leave an unknown collection of blocks unknown in the plan.",
 	DerivedFromUnknown:  "plan the attribute as unknown while any input to it is unknown.",
 	ImpurePlan:          "plan as unknown whatever is not determined by the configuration and the state.",
+	SchemaChanged:       "keep to the type of the first plan, or defer the change until the schema is settled.",
 	DeferredDataSource:  "declare the data source's results as computed attributes, and not as blocks.",
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/addr"
 	"github.com/steadyplan/steadyplan/internal/tf/graph"
 )
@@ -35,8 +36,12 @@ func (r *run) lateInputs(address string) (arguments, upstream []string) {
 }
 
 func (r *run) lateReplaceSummary(c *cause, culprit string) string {
-	summary := culprit + " was planned as an update, but its provider asked for a replacement once all its " +
-		"inputs were known. The replacement was not approved, and did not happen."
+	const fate = "The replacement was not approved, and did not happen."
+	summary := culprit + " was planned as an update, but its provider asked for a replacement "
+	if c.isUnsure() {
+		return sentences(summary+"during apply. It is not certain why.", fate)
+	}
+	summary = sentences(summary+"once all its inputs were known.", fate)
 	arguments, _ := r.lateInputs(c.culprit)
 	if len(arguments) == 0 || len(arguments) > maxNamed {
 		return summary
@@ -45,20 +50,29 @@ func (r *run) lateReplaceSummary(c *cause, culprit string) string {
 }
 
 func (r *run) lateReplaceAdvice(c *cause) string {
-	_, upstream := r.lateInputs(c.culprit)
-	if len(upstream) == 0 {
-		upstream = []string{"SOURCE"}
-	}
 	warns := ""
 	if !r.Guarded {
 		warns = "steadyplan cannot prevent this, but usually warns of it before the approval."
 	}
 	return sentences(
 		warns,
-		"If the replacement is acceptable, ask for it and approve the new plan: `"+
-			r.Commands.Replace(cmp.Or(c.culprit, "ADDRESS"))+"`.",
-		"Another time, apply the source of the unknown value first, so that the plan shows what will happen: `"+
-			r.Commands.ApplyOnly(upstream)+"`.",
-		r.Commands.VarsReminder(),
+		"If the replacement is acceptable, ask for it and approve the new plan: "+
+			c.advise(report.Next, r.Commands.Replace(c.culprit))+".",
+		r.sourcesFirst(c, report.Instead),
+		r.varsReminder(),
 	)
+}
+
+// sourcesFirst says how to keep the arguments of a cause's culprit from being unknown, if any may have been.
+func (r *run) sourcesFirst(c *cause, use report.Use) string {
+	_, upstream := r.lateInputs(c.culprit)
+	if len(upstream) == 0 {
+		return ""
+	}
+	opening := "Apply"
+	if use == report.Instead {
+		opening = "Another time, apply"
+	}
+	return opening + " the source of the unknown value first, so that the plan shows what will happen: " +
+		c.advise(use, r.Commands.ApplyOnly(upstream)) + "."
 }

@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -122,11 +121,11 @@ func (r *run) tainted(c *cause) []string {
 }
 
 // untaintCommands has one command for each object that is tainted, or may be.
-func (r *run) untaintCommands(c *cause) []string {
+func (r *run) untaintCommands(c *cause) []report.Command {
 	if c.class != ResultValueChanged {
 		return nil
 	}
-	var commands []string
+	var commands []report.Command
 	for _, address := range c.affected() {
 		s := r.steps.of[address]
 		if s.creates() || s == (step{}) {
@@ -159,11 +158,11 @@ func (r *run) fate(c *cause) string {
 }
 
 func (r *run) absentAdvice(c *cause) string {
-	command := r.Commands.Import(cmp.Or(c.culprit, "ADDRESS"))
 	return sentences(
-		r.cannotPrevent(),
+		r.cannotPrevent(c),
 		"Do not simply apply again, which could create a duplicate.",
-		"Check whether the object exists, and if it does, run `"+command+"`.",
+		"Check whether the object exists, and if it does, run "+
+			c.advise(report.Optional, r.Commands.Import(c.culprit))+".",
 		reportTo(c),
 	)
 }
@@ -171,9 +170,10 @@ func (r *run) absentAdvice(c *cause) string {
 func (r *run) resultAdvice(c *cause) string {
 	keep := ""
 	untaint := r.untaintCommands(c)
-	if len(untaint) == 1 {
-		keep = "To keep the object, run `" + untaint[0] + "`."
-	} else if len(untaint) > 1 {
+	for _, command := range untaint {
+		keep = "To keep the object, run " + c.advise(report.Next, command) + "."
+	}
+	if len(untaint) > 1 {
 		keep = "To keep the objects, run the untaint commands below."
 	}
 	return sentences(keep, r.resultRemedy(c), reportTo(c))
@@ -187,34 +187,51 @@ func (r *run) resultRemedy(c *cause) string {
 	case !can.rule && !can.tolerate && r.Guarded:
 		return "The setting tolerate_empty accepts a result that differs only as null does from an empty value."
 	case !can.rule && !can.tolerate:
-		return "steadyplan prevents this: `steadyplan apply` accepts null for an empty value, and the reverse."
+		return "steadyplan prevents this: " + c.advise(report.Instead, r.Commands.Apply()) +
+			" accepts null for an empty value, and the reverse."
 	}
 
-	learn := "`" + r.Commands.Learn() + "`"
+	accepts := "The setting tolerate_computed accepts such a result without a rule."
 	if !r.Guarded {
-		learn = "After one more failure under `steadyplan apply`, " + learn
+		accepts = "steadyplan accepts such a result, if the provider declares the attribute as computed."
 	}
-	respell := "write the value as `" + r.Commands.StateShow(cmp.Or(c.culprit, "ADDRESS")) + "` shows it."
-	switch {
-	case !can.tolerate:
-		return learn + " adds a rule that plans the value as known after apply, which prevents this from then on."
-	case !can.rule:
-		return sentences("You did not get what the configuration asks for. If it means the same, "+respell,
-			learn+" offers a tolerate block that accepts the difference with a warning.")
-	default:
+	learn := r.learning(c)
+	if !can.tolerate {
+		return sentences(accepts,
+			learn+" adds a rule that plans the value as known after apply, which prevents this from then on.",
+			r.switchOn(report.Rules))
+	}
+	respell := "write the value as " + c.advise(report.Optional, r.Commands.StateShow(c.culprit)) + " shows it."
+	if can.rule {
 		return sentences("Where you set the attribute, "+respell,
-			learn+" adds a rule for a value that the provider computes, and offers a tolerate block for any other.")
+			learn+" adds a rule for a value that the provider computes, and offers a tolerate block for any other.",
+			r.acceptOffer(c))
 	}
+	return sentences("You did not get what the configuration asks for. If it means the same, "+respell,
+		learn+" offers a tolerate block that accepts the difference with a warning.", r.acceptOffer(c))
+}
+
+// learning opens a sentence about the learn command, which has nothing to go by after a run without the guard.
+func (r *run) learning(c *cause) string {
+	if r.Guarded {
+		return c.advise(report.Next, r.Commands.Learn())
+	}
+	return "If it fails under " + c.advise(report.Next, r.Commands.Apply()) + " too, " +
+		c.advise(report.Optional, r.Commands.Learn())
+}
+
+func (r *run) acceptOffer(c *cause) string {
+	return c.advise(report.Optional, r.Commands.Learn("--tolerate")) + " adds that."
 }
 
 // readerAdvice is for a reader that broke on an accepted result, at a path that has to stay known
 // in the plan because the configuration decides it.
-func (r *run) readerAdvice(c *cause, next string) string {
+func (r *run) readerAdvice(c *cause) string {
 	return sentences(
 		"The result was accepted, but the engine does not let this attribute be planned as unknown.",
-		next,
-		"To avoid it, write the value as `"+r.Commands.StateShow(c.culprit)+"` shows it.",
-		"If the reader's provider is on the legacy SDK, a tolerate block prevents it too: `"+r.Commands.Learn()+
-			"` offers one.",
+		r.carryOn(c),
+		"To avoid it, write the value as "+c.advise(report.Optional, r.Commands.StateShow(c.culprit))+" shows it.",
+		"If the reader's provider is on the legacy SDK, a tolerate block prevents it too: "+
+			c.advise(report.Optional, r.Commands.Learn())+" offers one.",
 	)
 }

@@ -72,6 +72,11 @@ func newRun(facts Facts) *run {
 			r.changedByKey[at] = append(r.changedByKey[at], address)
 		}
 	}
+	for _, lack := range r.Lacks {
+		if lack.LostUnknown {
+			r.lostUnknowns[lack.Address] = append(r.lostUnknowns[lack.Address], lack.Path)
+		}
+	}
 	r.addContradictions()
 	for _, t := range r.Tolerated {
 		r.addTolerated(t)
@@ -113,6 +118,7 @@ func (r *run) addTolerated(t enginelog.Tolerated) {
 		Address: t.Address, Type: typeOf(t.Address), Provider: t.Provider, Path: t.Path,
 		Create:     r.steps.of[t.Address].creates(),
 		Configured: t.Reason != enginelog.NullToValue && r.sets(t.Address, t.Path),
+		Extended:   t.Reason == enginelog.ElementAppeared,
 	}
 	r.addWitness(&witness{contradiction, t.Reason, t.Shape})
 }
@@ -159,7 +165,8 @@ func (r *run) directSources(address string, path attrpath.Path) []graph.Source {
 	return slices.DeleteFunc(slices.Clone(r.sources(address, path)), func(s graph.Source) bool { return !s.Direct })
 }
 
-// lostUnknownAt reports whether the engine logged that the plan ignored an unknown where it failed.
+// lostUnknownAt reports whether the engine's log or the saved plan shows that the plan ignored an unknown
+// where it failed.
 func (r *run) lostUnknownAt(e enginelog.Error) bool {
 	return len(e.Path) > 0 && slices.ContainsFunc(r.lostUnknowns[e.Address], e.Path.Overlaps)
 }

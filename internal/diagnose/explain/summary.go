@@ -12,24 +12,51 @@ import (
 // words holds the names that sentences about a cause are made from.
 type words struct {
 	culprit, attributes, affected string
-	// blamed is the first attribute that the engine blamed.
-	blamed string
+	// blamed is the first attribute that the engine blamed. If several of one resource have failed, it is that
+	// resource, and where lists them.
+	blamed, where string
 }
 
 func (c *cause) words() words {
 	w := words{
 		culprit:    cmp.Or(c.culprit, "A resource that the text does not name"),
-		attributes: cmp.Or(report.Names(c.publicPaths(), maxNamed), "an attribute"),
+		attributes: cmp.Or(report.Names(c.publicPaths(), maxAttributes), "an attribute"),
 		affected:   cmp.Or(report.Names(c.affected(), maxNamed), "a resource that the text does not name"),
 	}
 	if len(c.errors) > 0 {
-		w.blamed = cmp.Or(strings.TrimPrefix(dotted(c.errors[0].Address, c.errors[0].Path), "."), "A resource")
+		w.blamed, w.where = c.blamed()
 	}
 	return w
 }
 
+func (c *cause) blamed() (blamed, where string) {
+	first := c.errors[0]
+	var paths []string
+	for _, e := range c.errors {
+		if e.Address == first.Address && e.Kind == first.Kind {
+			paths = append(paths, e.Path.Public().String())
+		}
+	}
+	if paths = unique(paths); len(paths) > 1 {
+		return cmp.Or(first.Address, "A resource"), " in " + report.Names(paths, maxAttributes)
+	}
+	return cmp.Or(strings.TrimPrefix(dotted(first.Address, first.Path), "."), "A resource"), ""
+}
+
+// reasons lists the ways in which a cause's attributes failed.
+func (c *cause) reasons() string {
+	var all []string
+	for _, e := range c.errors {
+		if e.Kind == c.errors[0].Kind {
+			all = append(all, reason(e))
+		}
+	}
+	all = unique(all)
+	return strings.Join(all[:min(len(all), maxNamed)], "; ")
+}
+
 func (r *run) summary(c *cause) string {
-	w, meaning := c.words(), classOf(c.class).meaning
+	w, meaning := c.words(), classOf(c.class).meaningIf(c.isUnsure())
 	switch {
 	case c.class == StaleReader:
 		return staleSummary(c, w)
@@ -47,12 +74,9 @@ func (r *run) summary(c *cause) string {
 	case classOf(c.class).owner == upstreamProvider && c.culprit != "":
 		return sentences(upstreamSummary(c, w), c.others(), c.innocence())
 	case c.errors[0].Kind == enginelog.FinalPlan && c.errors[0].Reason != enginelog.ReasonUnknown:
-		if len(c.alternatives) > 0 && c.class != Unclear {
-			meaning = "The likeliest cause: " + strings.ToLower(meaning[:1]) + meaning[1:]
-		}
-		return fmt.Sprintf("%s differs between plan and apply (%s). %s", w.blamed, reason(c.errors[0]), meaning)
+		return fmt.Sprintf("%s differs between plan and apply%s (%s). %s", w.blamed, w.where, c.reasons(), meaning)
 	default:
-		return fmt.Sprintf("%s: %s. %s", w.blamed, reason(c.errors[0]), meaning)
+		return fmt.Sprintf("%s%s: %s. %s", w.blamed, w.where, c.reasons(), meaning)
 	}
 }
 
@@ -73,8 +97,12 @@ func staleSummary(c *cause, w words) string {
 
 func dataSourceSummary(c *cause, w words) string {
 	part := cmp.Or(report.Names(c.publicPaths(), maxNamed), "part of it")
-	return fmt.Sprintf("%s was %s only during apply, so the plan took %s to be empty instead of unknown. "+
-		"It is read by %s.", w.culprit, c.hedge("read"), part, w.affected)
+	took := "took"
+	if c.isUnsure() {
+		took = "may have taken"
+	}
+	return fmt.Sprintf("%s was %s only during apply, so the plan %s %s to be empty instead of unknown. "+
+		"It is read by %s.", w.culprit, c.hedge("read"), took, part, w.affected)
 }
 
 func fileSummary(c *cause, w words) string {
@@ -92,6 +120,9 @@ func upstreamSummary(c *cause, w words) string {
 		what = c.hedge("replaced") + " the configured value of %s with its own during apply"
 	case UpstreamNormalised:
 		what = c.hedge("returned") + " %s in another form than it had planned, such as an empty value for null"
+		if len(c.contradictions) > 0 && c.contradictions[0].Extended {
+			what = "added elements of its own to %s during apply, though its plan showed them all"
+		}
 	}
 	return fmt.Sprintf("%s "+what+". It is read by %s.", w.culprit, w.attributes, w.affected)
 }
@@ -121,7 +152,7 @@ func (c *cause) innocence() string {
 	if c.provider != "" && providerName(c.provider) == providerName(e.Provider) {
 		blamed = "The resource that the error blames"
 	}
-	if c.likely {
+	if c.isUnsure() {
 		return blamed + " is then innocent."
 	}
 	return blamed + " is innocent."

@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/steadyplan/steadyplan/internal/diagnose/enginelog"
@@ -39,10 +38,13 @@ func (r *run) upstream(e enginelog.Error) *cause {
 		// The provider may have made the attribute from any of the arguments.
 		sources = r.directSources(e.Address, nil)
 	}
-	if !e.Shape.WasZero && e.Reason != enginelog.KnownToUnknown {
-		return cmp.Or(r.contradicted(e, sources), suspect)
+	c := r.contradicted(e, sources)
+	if c == nil || e.Shape.WasZero || e.Reason == enginelog.KnownToUnknown {
+		return suspect
 	}
-	return suspect
+	// Something has changed, but nothing shows that it reached this attribute.
+	c.alternatives = []string{DerivedFromUnknown}
+	return c
 }
 
 // contradicted finds a source that was seen to change during apply.
@@ -133,7 +135,7 @@ func blame(e enginelog.Error, w witness) *cause {
 	seemsRespelled := w.Difference == nil && (filledIn || isRespelling(e.Reason, e.Shape))
 	class := UpstreamStale
 	switch {
-	case w.respelled() || seemsRespelled:
+	case w.respelled() || seemsRespelled || w.Configured && w.Extended:
 		class = UpstreamNormalised
 	case w.Configured:
 		class = UpstreamOverwritten

@@ -1,6 +1,6 @@
 // Package foresee finds in a plan what the user should know before approving it, and that no
-// widening can prevent: an object that is replaced only because it is tainted, and an update that
-// may turn into a replacement.
+// widening can prevent: an object that is replaced only because it is tainted, an update that
+// may turn into a replacement, and a saved plan that was made without the repairs.
 //
 // A guarded run calls it once its plan is made. It never changes a plan or a state. It looks at a
 // plan's values, and returns only addresses, names and commands.

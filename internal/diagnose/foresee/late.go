@@ -27,11 +27,11 @@ func (in Input) LateReplacements(deciding map[string][]string) []report.LateRepl
 			continue
 		}
 		late := report.LateReplacement{
-			Address: address, Arguments: deciding[address], Replace: in.Commands.Replace(address),
+			Address: address, Arguments: deciding[address], Replace: in.Commands.Replace(address).Line,
 			Sources: in.sourcesOf(change.Address, deciding[address], pending), NeedsVars: in.Commands.HadVars,
 		}
 		if len(late.Sources) > 0 {
-			late.ApplySources = in.Commands.ApplyOnly(late.Sources)
+			late.ApplySources = in.Commands.ApplyOnly(late.Sources).Line
 		}
 		all = append(all, late)
 	}

@@ -26,7 +26,7 @@ func (in Input) TaintReplacements(byResult, requested []string) []report.TaintRe
 			Address:     address,
 			ByResult:    slices.Contains(byResult, address),
 			AlsoChanged: in.changedArguments(change),
-			Untaint:     in.Commands.Untaint(address),
+			Untaint:     in.Commands.Untaint(address).Line,
 		})
 	}
 	return all

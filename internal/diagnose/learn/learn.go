@@ -31,9 +31,9 @@ type Options struct {
 const nothingToLearn = "Nothing to learn: no steadyplan apply here has failed, or left a reader stale, " +
 	"on a value that changed against its plan.\n"
 
-// Run adds to the .steadyplan.hcl in force, or to a new one in Dir, the narrowest
-// rules that would have prevented what the last apply observed. It writes to out
-// what it added and what that will do. A second run adds nothing.
+// Run adds to the .steadyplan.hcl in force, or to a new one in Dir, the rules that would have
+// prevented what the last apply observed, each as general as it can be without adding an action.
+// It writes to out what it added and what that will do. A second run adds nothing.
 func Run(o Options, out io.Writer) error {
 	ruleset, err := rules.Load(o.Dir, o.Getenv)
 	if err != nil {
@@ -83,6 +83,9 @@ func (s *summary) draftsFrom(observations []Observation) []draft {
 		} else if entry, covered := s.covering(l); covered {
 			s.noteCovered(l, entry)
 		} else {
+			if s.isFree(l) {
+				l.Changed = nil
+			}
 			lessons = append(lessons, l)
 		}
 	}
@@ -109,7 +112,7 @@ func (s *summary) covering(l lesson) (rules.Entry, bool) {
 		covers := rule.Covers(l.Outline)
 		// A rule that only may have applied evidently did not, unless its widening was withheld. Where
 		// the engine checks results, even a withheld rule would have had this one accepted.
-		withheld := covers == rules.Maybe && !l.observed.Strict && len(s.reach(l).Blockers) > 0
+		withheld := covers == rules.Maybe && !l.observed.Strict && len(s.blockers(l)) > 0
 		if covers == rules.Yes || withheld {
 			return rule.Entry, true
 		}

@@ -18,7 +18,7 @@ import (
 const configuration = `
 resource "acme_thing" "main" {}
 
-resource "local_file" "copy" {
+resource "acme_note" "copy" {
   content = acme_thing.main.version
 }
 
@@ -106,7 +106,7 @@ func (w *workspace) learned() []string {
 func updated(path string, changed ...string) learn.Observation {
 	return learn.Observation{
 		Provider: "registry.opentofu.org/acme/acme", Type: "acme_thing", Address: `acme_thing.main["hunter2"]`,
-		Path: path, Changed: changed, Readers: []string{`local_file.copy["hunter2"]`},
+		Path: path, Changed: changed, Readers: []string{`acme_note.copy["hunter2"]`},
 	}
 }
 
@@ -133,7 +133,7 @@ func TestWritesTheRuleAndNamesItsReaders(t *testing.T) {
 	w.learn(
 		"Added 1 rule to",
 		want,
-		"local_file.copy is changed, or replaced if a new content forces that (main.tf:5)",
+		"acme_note.copy is updated, unless that would replace it (main.tf:5)",
 		"output.version is known after apply",
 	)
 	if diff := cmp.Diff(want, w.read(settings.FileName)); diff != "" {
@@ -167,12 +167,48 @@ func TestNarrowestRules(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorkspace(t, c.observations...)
+			w.write("more.tf", `resource "acme_note" "all" { content = jsonencode(acme_thing.main) }`)
 			w.learn()
 			if diff := cmp.Diff(c.want, w.learned()); diff != "" {
 				t.Error(diff)
 			}
 			if strings.Contains(w.read(settings.FileName), "hunter2") {
 				t.Error("a key was written")
+			}
+		})
+	}
+}
+
+func TestARuleHasNoConditionWhereThatAddsNoAction(t *testing.T) {
+	const (
+		general = "token on update"
+		narrow  = "token on update, when name changes"
+		file    = `resource "local_file" "r" { content = acme_thing.main.token }`
+	)
+	for name, c := range map[string]struct{ reader, settings, want, says string }{
+		"an output": {`output "r" { value = acme_thing.main.token }`, "", general, "is known after apply"},
+		"a file":    {file, "", general, "local_file.r is not replaced"},
+		"a provider": {
+			`provider "helm" { token = acme_thing.main.token }` + "\n" + `resource "helm_release" "r" {}`,
+			"", general, "plans with the old value",
+		},
+		"a file that may be replaced": {file, `replace_readers = ["local_file"]`, narrow, "updated or replaced"},
+		"a resource": {
+			`resource "acme_note" "r" { content = acme_thing.main.token }`, "", narrow, "If those can fail too",
+		},
+		"a data source": {`data "acme_note" "r" { id = acme_thing.main.token }`, "", narrow, "is read during apply"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorkspace(t, updated("token", "name"))
+			w.write("more.tf", c.reader)
+			w.write(settings.FileName, c.settings)
+			out, err := w.run()
+			w.must(err)
+			if !strings.Contains(out, c.says) || strings.Contains(out, "withheld") {
+				t.Errorf("want %q, and nothing withheld, in:\n%s", c.says, out)
+			}
+			if diff := cmp.Diff([]string{c.want}, w.learned()); diff != "" {
+				t.Error(diff)
 			}
 		})
 	}
@@ -208,35 +244,18 @@ func TestSwitchedOffRuleIsNotLearnedAgain(t *testing.T) {
 	w.learn("No rule added", "That rule is switched off: named in STEADYPLAN_DISABLE")
 }
 
-func TestSaysWhenARuleWillBeWithheld(t *testing.T) {
-	w := newWorkspace(
-		t,
-		updated("version"),
-		learn.Observation{
-			Provider: "registry.terraform.io/rancher/rke",
-			Type:     "rke_cluster",
-			Path:     "client_cert",
-			Changed:  []string{"cluster_name"},
-		},
-	)
-	w.write("more.tf", `
-resource "terraform_data" "n" { count = acme_thing.main.version }
-resource "rke_cluster" "main" {}
-provider "kubernetes" { client_certificate = rke_cluster.main.client_cert }
-resource "kubernetes_secret" "s" {}
-`)
-	w.learn(
-		"Added 1 rule",
-		"will be withheld, because an unknown value would reach the count of terraform_data.n (more.tf:2)",
-		`"rke/admin-certificate" (built-in pack rke). It is withheld`,
-		"apply -finish",
-	)
+func TestSaysWhereARuleIsWithheld(t *testing.T) {
+	const caveat = "It is withheld from an instance whose unknown value would reach the count of terraform_data.n"
+	w := newWorkspace(t, updated("version"))
+	w.write("more.tf", `resource "terraform_data" "n" { count = acme_thing.main.version }`)
+	w.learn("Added 1 rule", caveat+" (more.tf:1)", "apply -stages")
+	w.learn("No rule added", caveat)
 }
 
 func TestLearnsThoughTheConfigurationIsBroken(t *testing.T) {
 	w := newWorkspace(t, updated("version"))
 	w.write("main.tf", "resource {")
-	w.learn("Added 1 rule", "local_file.copy is changed or replaced", "the configuration cannot be read")
+	w.learn("Added 1 rule", "acme_note.copy is updated", "the configuration cannot be read")
 }
 
 func TestKeepsBytesModeAndLinkOfAParentsFile(t *testing.T) {

@@ -28,24 +28,16 @@ type summary struct {
 	notes          []string
 }
 
-func (s *summary) reach(l lesson) graph.Reach {
-	if s.graph == nil || s.graphErr != nil {
-		return graph.Reach{}
-	}
-	return s.graph.Reach(graph.Widening{Type: l.Type, Path: l.Path})
-}
-
 func (s *summary) note(format string, args ...any) {
 	s.notes = append(s.notes, fmt.Sprintf(format, args...))
 }
 
 func (s *summary) noteCovered(l lesson, entry rules.Entry) {
 	caveat := ""
-	blockers := s.reach(l).Blockers
-	if len(blockers) > 0 && !l.observed.Configured {
-		caveat = " It is " + withheld(blockers)
-	} else if entry.Off != "" {
+	if entry.Off != "" {
 		caveat = " That rule is switched off: " + entry.Off + "."
+	} else if blockers := s.blockers(l); len(blockers) > 0 && !l.observed.Configured {
+		caveat = " " + withheld(blockers)
 	}
 	s.note("%s.%s is already covered by %s %q (%s).%s",
 		l.Type, l.Path, entry.BlockType, entry.Name, entry.Origin, caveat)
@@ -56,8 +48,8 @@ func withheld(blockers []graph.Blocker) string {
 	for _, blocker := range blockers {
 		places = append(places, blocker.String())
 	}
-	return "withheld, because an unknown value would reach " + report.Names(places, maxBlockers) +
-		". Use steadyplan apply -finish."
+	return "It is withheld from an instance whose unknown value would reach " + report.Names(places, maxBlockers) +
+		". The plan says so, and steadyplan apply -stages then applies that instance first."
 }
 
 func (s *summary) text() string {
@@ -93,6 +85,10 @@ func (s *summary) addedLines() []string {
 			isOther := func(l lesson) bool { return l.Path.String() != attribute }
 			lines = append(lines, s.effect(slices.DeleteFunc(slices.Clone(d.lessons), isOther))...)
 		}
+		if len(d.changed) > 0 {
+			lines = append(lines, "The when block spares the readers a change in other updates. "+
+				"If those can fail too, delete it.")
+		}
 	}
 	return lines
 }
@@ -127,7 +123,7 @@ func (s *summary) offeredLines() []string {
 			"",
 		},
 		strings.Split(spell(s.offered), "\n"),
-		[]string{"`" + s.commands.Learn("--tolerate") + "` adds it for you."},
+		[]string{s.commands.Learn("--tolerate").Quoted() + " adds it for you."},
 	)
 }
 
@@ -140,21 +136,31 @@ func (s *summary) effect(lessons []lesson) []string {
 		lines = append(lines, "Whatever the apply returns for "+attribute+" will be accepted.")
 	}
 	reached := s.reach(first)
-	if len(reached.Blockers) > 0 {
-		return append(lines, "For "+attribute+" the rule will be "+withheld(reached.Blockers))
-	}
 	readers := s.readerLines(lessons, reached)
-	if len(readers) == 0 {
-		return append(lines, "Nothing is known to read "+attribute+" now.")
+	if len(readers) > 0 {
+		lines = append(lines, "Whenever the rule applies, "+attribute+" is planned as unknown, and:")
+	} else if len(reached.Blockers) == 0 {
+		lines = append(lines, "Nothing is known to read "+attribute+" now.")
 	}
-	lines = append(lines, "Whenever the rule applies, "+attribute+" is planned as unknown, and:")
-	return append(lines, readers...)
+	lines = append(lines, readers...)
+	if blockers := s.blockers(first); len(blockers) > 0 {
+		lines = append(lines, withheld(blockers))
+	}
+	return lines
 }
 
 func (s *summary) readerLines(lessons []lesson, reached graph.Reach) []string {
 	var lines []string
 	for _, reader := range reached.Readers {
-		lines = append(lines, fmt.Sprintf("  %s %s (%s)", reader.Address, fate(reader), reader.Pos))
+		if reader.Direct {
+			lines = append(lines, fmt.Sprintf("  %s %s (%s)", reader.Address, fateWords[s.fate(reader)], reader.Pos))
+		}
+	}
+	for _, blocker := range reached.Blockers {
+		if blocker.What == config.GateProvider {
+			lines = append(lines, fmt.Sprintf("  %s plans with the old value, and applies with the new one (%s)",
+				blocker.Address, blocker.Pos))
+		}
 	}
 	if s.graphErr != nil {
 		var observed []string
@@ -162,24 +168,8 @@ func (s *summary) readerLines(lessons []lesson, reached graph.Reach) []string {
 			observed = append(observed, l.observed.Readers...)
 		}
 		for _, address := range distinct(observed) {
-			lines = append(lines, "  "+addr.StripKeys(address)+" is changed or replaced")
+			lines = append(lines, "  "+addr.StripKeys(address)+" "+fateWords[updated])
 		}
 	}
 	return slices.Compact(lines)
-}
-
-func fate(reader graph.Reader) string {
-	argument := reader.Argument.Public().String()
-	switch {
-	case reader.Kind == config.Output:
-		return "is known after apply"
-	case reader.Kind != config.Managed:
-		return "is read during apply"
-	case argument == "replace_triggered_by":
-		return "is replaced"
-	case argument == "":
-		return "is changed or replaced"
-	default:
-		return "is changed, or replaced if a new " + argument + " forces that"
-	}
 }

@@ -14,6 +14,12 @@ type Blocker struct {
 	Pos     config.Pos
 }
 
+// MayWithhold is false for what a rehearsal gets round: it gives a provider the settings of the plain plan, and
+// keeps a resource from being replaced.
+func (b Blocker) MayWithhold() bool {
+	return b.What != config.GateProvider && b.What != config.GatePreventDestroy
+}
+
 // blockerWords has a place for the address in each.
 var blockerWords = map[config.GateKind]string{
 	config.GateCount:          "the count of %s",

@@ -1,5 +1,5 @@
 // Package replay evaluates a count, a for_each or a condition once more, with HCL's own evaluator on the values of a
-// plan, to learn which of some attributes it needs.
+// plan, to learn which of some attributes it needs. It does so with arguments too, to learn which were unknown.
 //
 // Each attribute in question is replaced by an unknown that is marked with its number, and HCL carries the marks to
 // the result. What the plan does not hold, such as a data source, is an unknown without a mark.
@@ -49,6 +49,8 @@ type world struct {
 	candidates []Value
 	byAddress  map[string][]int
 	needed     map[int]bool
+	// traces puts the tracer in place of the plan's own unknowns.
+	traces bool
 }
 
 func newWorld(p *plan.Plan, candidates []Value) *world {
@@ -115,6 +117,9 @@ func (w *world) instancesOf(of *config.Module, roots map[*config.Module]*module)
 // valueOf returns an instance's planned value, with a marked unknown for each candidate that is still in question.
 func (w *world) valueOf(change *plan.Change) cty.Value {
 	value := change.After.Cty()
+	if w.traces {
+		return withTracers(value)
+	}
 	for _, i := range w.byAddress[change.Address.String()] {
 		if !w.needed[i] {
 			value = hide(value, w.candidates[i].Path, i)

@@ -59,3 +59,7 @@ resource "shop_key" "saved" {
 resource "reader_file" "named" {
   content = file(shop_key.saved.filename)
 }
+
+resource "reader_file" "fixed" {
+  content = path.cwd
+}
