@@ -308,6 +308,33 @@ func TestBlameNamesTheInstanceAndTheStaleReader(t *testing.T) {
 	})
 }
 
+func TestOneLessonCoversOtherUpdatesAndAddsNoActionToThem(t *testing.T) {
+	ways(t, func(t *testing.T, apply applier) {
+		w := atStepTwo(t, testkit.DefaultEngine(t), "", `
+			variable "size" { default = 1 }
+			variable "note" { default = 1 }
+			resource "sdk_volatile" "a" {
+			  value = var.step
+			  size  = var.size
+			}
+			resource "terraform_data" "reader" { input = "${var.step} ${var.note} ${sdk_volatile.a.serial}" }`)
+		apply(w).Exits(1)
+		w.Guarded("learn").OK().Says(`changed = ["value"]`)
+		apply(w).OK()
+
+		w.Setenv("TF_VAR_size", "2")
+		w.Guarded("plan").OK().Says("0 to add, 1 to change")
+		if got := w.Report(); len(got.Repairs)+len(got.Withheld) > 0 {
+			t.Errorf("no reader has a change, but the report is %+v", got)
+		}
+		w.Setenv("TF_VAR_note", "2")
+		apply(w).OK()
+		if got := w.Report().Repairs; len(got) != 1 || got[0].Rule != "sdk_volatile.serial" {
+			t.Errorf("the repairs are %+v", got)
+		}
+	})
+}
+
 func TestRuleForNoRealAttributeIsReported(t *testing.T) {
 	t.Parallel()
 	w := atStepTwo(

@@ -138,6 +138,8 @@ func (d draft) hcl() string {
 		d.actions()[0])
 	if len(d.changed) > 0 {
 		fmt.Fprintf(&b, "\n  when {\n    changed = %s\n  }\n", list(d.changed))
+		// One apply cannot show that no other update changes the value.
+		b.WriteString("\n  or_if_reader_changes = true\n")
 	}
 	if len(d.unset) > 0 {
 		fmt.Fprintf(&b, "\n  when {\n    unset = %s\n  }\n", list(d.unset))

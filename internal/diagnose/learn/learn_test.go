@@ -97,7 +97,8 @@ func (w *workspace) learned() []string {
 			for _, attribute := range r.Attributes {
 				names = append(names, attribute.String())
 			}
-			lines = append(lines, strings.Join(names, " ")+" "+r.When())
+			when := strings.TrimSuffix(r.When(), "; or a reader has a change")
+			lines = append(lines, strings.Join(names, " ")+" "+when)
 		}
 	}
 	return lines
@@ -128,6 +129,8 @@ func TestWritesTheRuleAndNamesItsReaders(t *testing.T) {
   when {
     changed = ["name"]
   }
+
+  or_if_reader_changes = true
 }
 `
 	w.learn(
@@ -194,7 +197,7 @@ func TestARuleHasNoConditionWhereThatAddsNoAction(t *testing.T) {
 		},
 		"a file that may be replaced": {file, `replace_readers = ["local_file"]`, narrow, "updated or replaced"},
 		"a resource": {
-			`resource "acme_note" "r" { content = acme_thing.main.token }`, "", narrow, "If those can fail too",
+			`resource "acme_note" "r" { content = acme_thing.main.token }`, "", narrow, "only if a reader has a change",
 		},
 		"a data source": {`data "acme_note" "r" { id = acme_thing.main.token }`, "", narrow, "is read during apply"},
 	} {

@@ -86,8 +86,7 @@ func (s *summary) addedLines() []string {
 			lines = append(lines, s.effect(slices.DeleteFunc(slices.Clone(d.lessons), isOther))...)
 		}
 		if len(d.changed) > 0 {
-			lines = append(lines, "The when block spares the readers a change in other updates. "+
-				"If those can fail too, delete it.")
+			lines = append(lines, "In other updates it applies only if a reader has a change anyway.")
 		}
 	}
 	return lines

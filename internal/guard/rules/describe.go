@@ -20,6 +20,9 @@ func (r Rule) When() string {
 	}
 	if len(r.when) > 0 {
 		text += ", when " + r.describe(r.when)
+		if r.orIfReaderChanges {
+			text += "; or a reader has a change"
+		}
 	}
 	if len(r.unless) > 0 {
 		text += ", unless " + r.describe(r.unless)

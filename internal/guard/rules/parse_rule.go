@@ -17,7 +17,8 @@ var (
 	providerPattern = regexp.MustCompile(`^(?:[\pL\pN.:-]+/)?[\pL\pN_-]+/[\pL\pN_-]+$`)
 
 	entryArguments = []string{"provider", "resource", "attributes", "reason", "enabled"}
-	ruleArguments  = slices.Concat(entryArguments, []string{"on", "only_matching", "only_if_read"})
+	ruleArguments  = slices.Concat(entryArguments,
+		[]string{"on", "only_matching", "only_if_read", "or_if_reader_changes"})
 
 	// commonProviders are offered to a user who leaves out the namespace.
 	commonProviders = []string{
@@ -39,6 +40,8 @@ func (r *reader) rule(block *hclsyntax.Block) Rule {
 			rule.onlyMatching = r.valuePattern(a)
 		case "only_if_read":
 			rule.onlyIfRead = r.Bool(a)
+		case "or_if_reader_changes":
+			rule.orIfReaderChanges = r.Bool(a)
 		}
 	}
 	for _, condition := range conditions {

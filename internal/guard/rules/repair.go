@@ -30,9 +30,28 @@ func (c *Config) Propose(_ context.Context, plan repair.Plan) repair.Proposal {
 		inForce := rule.OnUnknownProvider() || plan.Changes() || !values.Same(plan.Repaired, plan.Planned)
 		if inForce && rule.Applies(change) {
 			proposal.Edits = rule.addEdits(proposal.Edits, plan, change)
+		} else if inForce && rule.orIfReaderChanges && !rule.OnUnknownProvider() {
+			proposal.Edits = append(proposal.Edits, rule.editsForChangedReaders(plan, change)...)
 		}
 	}
 	return proposal
+}
+
+// editsForChangedReaders is for a change that no when block holds for. Only a reader that is planned again
+// can stop the apply.
+func (r Rule) editsForChangedReaders(plan repair.Plan, change Change) []repair.Edit {
+	r.when = nil
+	if !r.Applies(change) {
+		return nil
+	}
+	var edits []repair.Edit
+	for _, edit := range r.addEdits(nil, plan, change) {
+		if plan.IsReadByResource(edit.Path) {
+			edit.OnlyForChangedReader = true
+			edits = append(edits, edit)
+		}
+	}
+	return edits
 }
 
 func (r Rule) addEdits(edits []repair.Edit, plan repair.Plan, change Change) []repair.Edit {

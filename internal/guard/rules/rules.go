@@ -43,6 +43,8 @@ type Rule struct {
 	// onlyMatching, if set, narrows the rule to the planned values that it matches.
 	onlyMatching *valuePattern
 	onlyIfRead   bool
+	// orIfReaderChanges extends the rule beyond its when blocks, to the plans in which a reader has a change anyway.
+	orIfReaderChanges bool
 }
 
 // IsBuiltin reports whether the rule comes from a pack.
