@@ -83,7 +83,7 @@ func (s lackSearch) lostUnknowns(blocks []string) []Lack {
 				w := s.written[argument.Address]
 				lacks = append(lacks, Lack{
 					Address: argument.Address, Path: argument.Path, LostUnknown: true,
-					MayBeWithheld: w.Action != plan.Create || s.isReadBeyondOutputs(w, argument.Path),
+					MayBeWithheld: s.mayBeWithheld(w, argument.Path),
 				})
 			}
 		}
@@ -99,10 +99,11 @@ func isPlannedEmpty(w written, path attrpath.Path) bool {
 	return !slices.ContainsFunc(planned, holdsUnknown) && slices.ContainsFunc(planned, isEmpty)
 }
 
-func (s lackSearch) isReadBeyondOutputs(w written, path attrpath.Path) bool {
+// mayBeWithheld is false for a new object whose value only outputs read.
+func (s lackSearch) mayBeWithheld(w written, path attrpath.Path) bool {
 	reached := s.reach(w, path)
 	isNoOutput := func(reader graph.Reader) bool { return reader.Kind != config.Output }
-	return len(reached.Blockers) > 0 || reached.MayFailAt != (config.Pos{}) ||
+	return w.Action != plan.Create || len(reached.Blockers) > 0 || reached.MayFailAt != (config.Pos{}) ||
 		slices.ContainsFunc(reached.Readers, isNoOutput)
 }
 
@@ -110,32 +111,55 @@ func (s lackSearch) reach(w written, path attrpath.Path) graph.Reach {
 	return s.Graph.Reach(graph.Widening{Type: w.Address.Type, Address: w.Address.String(), Path: path})
 }
 
-// unruled finds the attributes that a rule surely names, that are planned as known, and that a pending change reads.
+// unruled finds the attributes that a rule surely names, and that are planned as known.
 func (s lackSearch) unruled(w written, rule rules.Rule) []Lack {
 	resource, found := s.Graph.Resource(w.Address.String())
 	if !found {
 		return nil
 	}
-	outline := rules.Outline{Provider: w.Provider, Type: w.Address.Type, Create: w.Action.Creates()}
+	outline := rules.Outline{Provider: w.Provider, Type: w.Address.Type, Create: w.Action.Creates(), Planned: w.after()}
 	if !outline.Create {
 		outline.Changed = changedArguments(w, resource)
+	}
+	if rule.OnUnknownArgument() {
+		outline.Unknown = s.unknownArguments(w)
 	}
 	var lacks []Lack
 	for _, outline.Path = range rule.Attributes {
 		planned := valuesAt(w.after(), outline.Path)
 		isKnown := slices.ContainsFunc(planned, values.Present) && !slices.ContainsFunc(planned, holdsUnknown)
-		if !isKnown || rule.Covers(outline) != rules.Yes {
-			continue
-		}
-		// Where the value reaches what must stay known, steadyplan's own plan often lacks the repair too.
-		reached := s.reach(w, outline.Path)
-		isPending := func(reader graph.Reader) bool { return reader.Direct && s.pending[reader.Address] }
-		if !slices.ContainsFunc(reached.Blockers, graph.Blocker.MayWithhold) &&
-			slices.ContainsFunc(reached.Readers, isPending) {
-			lacks = append(lacks, Lack{Address: w.Address.String(), Path: outline.Path, MayBeWithheld: true})
+		if isKnown && rule.Covers(outline) == rules.Yes && s.mayStopApply(w, rule, outline.Path) {
+			lacks = append(lacks, Lack{
+				Address: w.Address.String(), Path: outline.Path, MayBeWithheld: s.mayBeWithheld(w, outline.Path),
+			})
 		}
 	}
 	return lacks
+}
+
+func (s lackSearch) mayStopApply(w written, rule rules.Rule, path attrpath.Path) bool {
+	// Where the value reaches what must stay known, steadyplan's own plan often lacks the repair too.
+	reached := s.reach(w, path)
+	if slices.ContainsFunc(reached.Blockers, graph.Blocker.MayWithhold) {
+		return false
+	}
+	isPending := func(reader graph.Reader) bool { return reader.Direct && s.pending[reader.Address] }
+	return rule.OnUnknownArgument() || slices.ContainsFunc(reached.Readers, isPending)
+}
+
+// unknownArguments lists those that are planned as unknown, and read a pending change. Any other may be null in
+// the configuration, and computed.
+func (s lackSearch) unknownArguments(w written) []attrpath.Path {
+	var paths []attrpath.Path
+	isPending := func(source graph.Source) bool { return source.Direct && s.pending[source.Address] }
+	for _, child := range values.Children(w.after()) {
+		name, _ := values.Name(child.Step)
+		path := attrpath.Path{attrpath.Attr(name)}
+		if holdsUnknown(child.Value) && slices.ContainsFunc(s.Graph.Sources(w.Address.String(), path), isPending) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 func changedArguments(w written, resource config.Resource) []attrpath.Path {

@@ -33,6 +33,14 @@ func TestLacksAreOnlyWhatThePlanProves(t *testing.T) {
 	  resource   = "acme_key"
 	  attributes = ["serial"]
 	  when { changed = ["size"] }
+	}
+	rule "page" {
+	  provider   = "acme/acme"
+	  resource   = "acme_note"
+	  attributes = ["page"]
+	  on         = ["create"]
+	  when { unknown = ["text"] }
+	  unless { equals = { page = "" } }
 	}`
 	newKey := planned("acme_key.a", "null", `{"name": "a"}`, `{"id": true}`)
 	resized := planned("acme_key.a", `{"size": 1, "serial": "1"}`, `{"size": 2, "serial": "1"}`, `{}`)
@@ -65,7 +73,13 @@ func TestLacksAreOnlyWhatThePlanProves(t *testing.T) {
 		"a rule":                     {`text = acme_key.a.serial`, resized, old, []string{unruled}},
 		"a rule that was applied":    {`text = acme_key.a.serial`, widened, old, nil},
 		"a rule that does not apply": {`text = acme_key.a.serial`, renamed, old, nil},
-		"no pending reader":          {`text = acme_key.a.serial`, resized, change(plan.NoOp, "acme_note.b"), nil},
+		"rendered from an unknown": {
+			`text = acme_key.a.id`, newKey, reader(`{"page": "a"}`, `{"text": true}`),
+			[]string{"acme_note.b page false false"},
+		},
+		"not rendered":              {`text = acme_key.a.id`, newKey, reader(`{"page": ""}`, `{"text": true}`), nil},
+		"computed, and not unknown": {`text = var.text`, newKey, reader(`{"page": "a"}`, `{"text": true}`), nil},
+		"no pending reader":         {`text = acme_key.a.serial`, resized, change(plan.NoOp, "acme_note.b"), nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()

@@ -3,7 +3,10 @@ package rules
 import (
 	"slices"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
+	"github.com/steadyplan/steadyplan/internal/tf/values"
 )
 
 // Outline is a change without its values, and the attribute that moved in it. It is all that is
@@ -15,6 +18,10 @@ type Outline struct {
 	Changed        []attrpath.Path
 	// Unset tells that the configuration left Path null.
 	Unset bool
+	// A saved plan tells more: the arguments that were unknown, and the planned value without its schema.
+	// Planned is cty.NilVal otherwise.
+	Unknown []attrpath.Path
+	Planned cty.Value
 }
 
 // Covers tells whether the rule would have widened an attribute in a change of
@@ -52,6 +59,9 @@ func (t test) estimate(o Outline) Verdict {
 			result = max(result, changedAmong(path, o.Changed))
 		case t.kind == testUnset && o.Unset && isSameAttribute(path, o.Path):
 			return Yes
+		case t.kind == testUnknown && slices.ContainsFunc(o.Unknown, path.Contains):
+			return Yes
+		case t.kind == testEquals && o.plansOtherText(path, t.value):
 		default:
 			result = Maybe
 		}
@@ -62,6 +72,14 @@ func (t test) estimate(o Outline) Verdict {
 		}
 	}
 	return result
+}
+
+func (o Outline) plansOtherText(path attrpath.Path, text cty.Value) bool {
+	if o.Planned.Type() == cty.NilType || text.Type() != cty.String {
+		return false
+	}
+	planned := values.Member(o.Planned, path...)
+	return values.Present(planned) && planned.Type() == cty.String && !planned.RawEquals(text)
 }
 
 // changedAmong tells whether path changed, given the arguments that did.

@@ -56,7 +56,7 @@ func (r Rule) editsForChangedReaders(plan repair.Plan, change Change) []repair.E
 
 func (r Rule) addEdits(edits []repair.Edit, plan repair.Plan, change Change) []repair.Edit {
 	// From the legacy SDK the engine takes any result, so only a reader can trip. But it takes no other final plan.
-	onUnknownArgument := r.has(testUnknown)
+	onUnknownArgument := r.OnUnknownArgument()
 	needsReader := r.onlyIfRead || (plan.Legacy && !r.OnUnknownProvider() && !onUnknownArgument)
 	undecided := sync.OnceValue(func() []attrpath.Path { return r.undecided(change) })
 	for _, target := range r.Targets(change) {

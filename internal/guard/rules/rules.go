@@ -77,6 +77,10 @@ func (r Rule) has(kind string) bool {
 	return slices.ContainsFunc(r.when, func(c condition) bool { return c.has(kind) })
 }
 
+// OnUnknownArgument reports whether the rule is about a plan that leans on an unknown argument, and so needs
+// no reader.
+func (r Rule) OnUnknownArgument() bool { return r.has(testUnknown) }
+
 func (r Rule) isFor(create bool) bool {
 	if create {
 		return r.OnCreate
