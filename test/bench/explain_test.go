@@ -5,9 +5,11 @@ package bench
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/steadyplan/steadyplan/internal/diagnose/enginelog"
 	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/test/testkit"
 )
@@ -19,9 +21,6 @@ resource "shop_cart" "reader" {
   token = shop_key.source[count.index].token
 }
 variable "size" {}`
-
-// errorsKept is as many as explain reads in full.
-const errorsKept = 10000
 
 // The parts of a log that the engine writes for each instance of that configuration.
 const (
@@ -45,7 +44,7 @@ shop_key.source[%[1]d]: Modifications complete after 0s [id=%[1]d]
 `
 )
 
-// BenchmarkExplain reports the CPU time for a log of 20 MB, which unlike wall time holds on a busy machine. A
+// BenchmarkExplain reports the CPU time for a log of 20 MB, which a busy machine upsets less than wall time. A
 // growth is the time for each byte over that in a smaller log, so at most 1 is no faster than the log's. It is
 // also measured up to 3 MB, since explain keeps every error of such a log, and only the first of a larger one.
 func BenchmarkExplain(b *testing.B) {
@@ -86,10 +85,10 @@ func secondsToExplain(b *testing.B, w *testkit.Workspace, parts []string, size i
 		for _, finding := range r.Findings {
 			explained += finding.Errors
 		}
-		if explained != min(instances, errorsKept) {
+		if explained != min(instances, enginelog.MaxErrors) {
 			b.Fatalf("it explained %d of %d errors: %v", explained, instances, r.Warnings)
 		}
 		seconds = append(seconds, (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds())
 	}
-	return median(seconds)
+	return slices.Min(seconds) // a busy neighbour on the same core only ever adds
 }
