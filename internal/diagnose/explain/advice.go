@@ -30,8 +30,7 @@ func (r *run) advice(c *cause) string {
 	case UpstreamStale, UpstreamNormalised, StaleReader:
 		return r.upstreamAdvice(c)
 	case UpstreamOverwritten:
-		return sentences(r.upstreamAdvice(c), "If the next plan wants to change that value back, configure the one "+
-			"that "+c.advise(report.Optional, r.Commands.StateShow(c.culprit))+" shows.")
+		return r.overwrittenAdvice(c)
 	case ChangedAction:
 		return sentences(r.reviewAgain(c), reportTo(c))
 	case CoreBug:
@@ -166,6 +165,18 @@ func (r *run) upstreamAdvice(c *cause) string {
 		"Use "+c.advise(report.Next, r.Commands.Apply())+"; if no built-in rule covers it, it fails once more, and "+
 			c.advise(report.Optional, r.Commands.Learn())+" then adds one.",
 		r.howToNameCulprit(c))
+}
+
+// overwrittenAdvice leaves -finish out: the next plan takes the value back, which was never approved.
+func (r *run) overwrittenAdvice(c *cause) string {
+	configure := "Configure the value that " + c.advise(report.Optional, r.Commands.StateShow(c.culprit)) +
+		" shows, or each plan may want to change it back."
+	isChecked := func(seen Contradiction) bool { return seen.Difference != nil }
+	learn := ""
+	if r.Guarded && !c.allRuled() && !slices.ContainsFunc(c.contradictions, isChecked) {
+		learn = "Until then, " + c.advise(report.Next, r.Commands.Learn()) + " keeps its readers from failing."
+	}
+	return sentences(configure, learn, r.reviewAgain(c), reportTo(c))
 }
 
 // providerAdvice is for the faults of a plan that the guard means to repair.

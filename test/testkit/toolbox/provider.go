@@ -51,6 +51,7 @@ var Providers = []Provider{
 	{"hashicorp/aws", "4.67.0", Cloud},
 	{"hashicorp/google", "7.33.0", Cloud},
 	{"hashicorp/helm", "3.1.2", Cloud},
+	{"hashicorp/helm", "3.0.2", Cloud},
 	{"hashicorp/helm", "2.17.0", Cloud},
 	{"hashicorp/kubernetes", "3.1.0", Cloud},
 	{"hashicorp/vault", "5.9.0", Cloud},
