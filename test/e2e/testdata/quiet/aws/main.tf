@@ -1,6 +1,6 @@
 # A network, a group of instances and what they may use.
 #
-#   step 2: another instance type, and a new tag    step 3: another subnet, port and permission
+#   step 2: more and larger instances, and a new tag    step 3: another subnet, port and permission
 
 terraform {
   required_providers {
@@ -15,7 +15,7 @@ provider "aws" {
   skip_credentials_validation = true
   skip_metadata_api_check     = true
   skip_requesting_account_id  = true
-  max_retries                 = 1
+  max_retries                 = 5 # moto may fail its first concurrent requests
 
   endpoints {
     autoscaling = "http://127.0.0.1:5000"
@@ -113,11 +113,13 @@ resource "aws_launch_template" "app" {
   }
 }
 
+# Its size changes in each step. If the template's version were its only change,
+# what-if would widen a capacity reservation preference, which moto leaves null.
 resource "aws_autoscaling_group" "app" {
   name                      = "app"
   vpc_zone_identifier       = [for subnet in aws_subnet.private : subnet.id]
   min_size                  = 0
-  max_size                  = length(local.zones)
+  max_size                  = 2 * var.step
   wait_for_capacity_timeout = "0"
 
   launch_template {
