@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 )
 
@@ -12,9 +13,11 @@ var (
 	faulty = []string{
 		"legacy_volatile", "legacy_volatile", "legacy_volatile", "legacy_volatile", "legacy_volatile",
 		"legacy_volatile", "strict_volatile", "legacy_nested", "legacy_nested", "legacy_nested", "legacy_nested",
-		"legacy_classed", "legacy_classed", "strict_classed", "strict_classed",
+		"legacy_classed", "legacy_classed", "strict_classed", "strict_classed", "legacy_drifting", "legacy_drifting",
 		"legacy_sticky", "legacy_sticky", "strict_sticky", "strict_sticky", "legacy_derived", "strict_derived",
 	}
+	// changingSerial holds those whose update changes serial. No rule tells of the last: only its refresh does.
+	changingSerial = []string{"legacy_volatile", "legacy_volatile", "strict_volatile", "legacy_drifting"}
 	// rare holds the types that the plain engine can never create.
 	rare = []string{"legacy_chancy", "strict_chancy", "strict_emptied", "strict_emptied", "strict_recased"}
 	// readers holds the types without a fault.
@@ -82,7 +85,7 @@ func (g *generator) addUser(used Block) {
 // argument that is unknown in the update.
 func (g *generator) begin() {
 	blockType := pick(*g, faulty)
-	if strings.HasSuffix(blockType, "volatile") && g.chance(70) {
+	if (Block{Type: blockType}).changesSerial() && g.chance(70) {
 		g.add(g.block(blockType)) // this fault needs no unknown
 		return
 	}
@@ -102,10 +105,12 @@ func (g *generator) begin() {
 	g.add(block)
 }
 
+func (b Block) changesSerial() bool { return slices.Contains(changingSerial, b.Type) }
+
 // beginWithDelicateReader adds a resource whose update is widened, and a reader to which an unknown
 // means more than an update. Chance alone would seldom bring the two together.
 func (g *generator) beginWithDelicateReader() {
-	source := Block{Type: pick(*g, []string{"legacy_volatile", "legacy_volatile", "strict_volatile"})}
+	source := Block{Type: pick(*g, changingSerial)}
 	source.Value.Changes = true
 	g.add(source)
 	widened := Expr{From: 1, Attribute: pick(*g, []string{"serial", "fixed"}), Through: pick(*g, throughs)}
@@ -167,7 +172,7 @@ func (g generator) earlier(fits func(Block) bool) (Block, bool) {
 
 func (g generator) block(blockType string) Block {
 	block := Block{Type: blockType, Value: g.expr(75)}
-	if block.fault() == "volatile" && g.chance(70) {
+	if block.changesSerial() && g.chance(70) {
 		block.Value = Expr{Changes: true, FirstOnly: g.chance(50)} // so that its rule applies
 	}
 	if block.isProvider() {
@@ -320,7 +325,7 @@ func (b Block) attributes() []string {
 		return nil
 	}
 	switch b.fault() {
-	case "volatile":
+	case "volatile", "drifting":
 		return []string{"serial", "serial", "serial", "fixed", "fixed", "token"}
 	case "derived", "classed", "chancy":
 		return []string{"digest", "digest", "digest", "fixed"}

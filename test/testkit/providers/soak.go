@@ -23,7 +23,7 @@ import (
 //	note    is updated in place
 //	keeper  forces replacement
 //	token   follows value, and is planned as unknown when it will change
-//	serial  follows value in a volatile resource, and is constant in the others
+//	serial  follows value in a volatile or drifting resource, and is constant in the others
 //	fixed   is constant
 //	digest  is planned as known
 //	home    is the provider's label at the time of creation
@@ -32,6 +32,7 @@ import (
 const (
 	sound    = "sound"    // none
 	volatile = "volatile" // an update changes serial, which it planned as unchanged
+	drifting = "drifting" // the same, and a read changes it too (legacy only)
 	derived  = "derived"  // digest is planned from value and the label, reading an unknown as empty
 	classed  = "classed"  // the same, but digest only tells whether value has a dot, so it is seldom wrong
 	chancy   = "chancy"   // digest is drawn anew in each plan of a create
@@ -63,7 +64,7 @@ func tokenOf(value string) string {
 
 // serialOf returns a serial whose part before the plus sign never changes.
 func serialOf(fault, value string) string {
-	if fault == volatile {
+	if fault == volatile || fault == drifting {
 		return "s+" + tokenOf(value)
 	}
 	return "s+0"

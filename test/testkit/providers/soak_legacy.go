@@ -30,7 +30,8 @@ func serveLegacy() error {
 			return settings{Label: d.Get("label").(string)}, nil
 		},
 	}
-	for _, fault := range []string{sound, volatile, derived, classed, chancy, sticky, nested, fickle, remote, needy} {
+	faults := []string{sound, volatile, drifting, derived, classed, chancy, sticky, nested, fickle, remote, needy}
+	for _, fault := range faults {
 		provider.ResourcesMap["legacy_"+fault] = legacyResource{fault}.resource()
 	}
 	return tf5server.Serve("steadyplan/legacy", func() tfprotov5.ProviderServer {
@@ -176,6 +177,9 @@ func (r legacyResource) read(_ context.Context, d *schema.ResourceData, meta any
 	noteRead("legacy_"+r.fault, d.Id())
 	if outOfReach(d.Get("home").(string), meta.(settings).Label) {
 		d.SetId("")
+	}
+	if r.fault == drifting {
+		return diag.FromErr(d.Set("serial", "s+read"))
 	}
 	return nil
 }
