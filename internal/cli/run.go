@@ -57,7 +57,7 @@ func runFront(calledAs string, args []string, env engine.Env) (supervise.Status,
 	c, err := newCall(calledAs, args, env)
 	// A command of the launcher's own may well end in a plan.
 	mayPlan := c.line.Plans() || c.engine.Launcher && c.line.Foreign()
-	if mayPlan {
+	if mayPlan && !off {
 		c.prepareReport()
 	}
 	if err != nil {

@@ -196,10 +196,10 @@ func TestTheEnginesCheckIsWaivedOnlyIfEveryDifferenceIsExcused(t *testing.T) {
 			applied("name=a serial=2").but(func(e *exchange) { e.planned = box("name=a serial=?") }), "", "[]", false,
 			0,
 		},
-		"empty for null":                         {applied("name=a serial=1 note="), "", "[note/configured/checked]", true, 1},
-		"another value":                          {applied("name=A serial=1"), "", "[name/configured/checked]", false, 0},
-		"computed":                               {applied("name=a serial=2"), "", "[serial/checked]", true, 1},
-		"computed, unset and gaining an element": {applied("name=a serial=1 ids=x"), "", "[ids/checked]", true, 1},
+		"empty for null":  {applied("name=a serial=1 note="), "", "[note/configured/checked]", true, 1},
+		"another value":   {applied("name=A serial=1"), "", "[name/configured/checked]", false, 0},
+		"computed":        {applied("name=a serial=2"), "", "[serial/checked]", true, 1},
+		"an element more": {applied("name=a serial=1 ids=x"), "", "[ids/checked]", true, 1},
 		"computed, but configured": {
 			applied("name=a serial=1 zone=b").but(func(e *exchange) {
 				e.config, e.planned = box("name=a zone=a"), box("name=a serial=1 zone=a")

@@ -23,7 +23,8 @@ func (t Tolerated) Warning() (summary, detail string) {
 	paths := Inert(Names(t.Paths, maxNames))
 	if t.Computed {
 		return "steadyplan accepted another result for a computed value", fmt.Sprintf(
-			"The provider returned %s otherwise than it had planned. Your configuration leaves that to the provider. %s"+
+			"The provider returned %s otherwise than it had planned. "+
+				"Your configuration leaves that to the provider. %s"+
 				"\n\nSet tolerate_computed = false in .steadyplan.hcl to make this an error.", paths, kept)
 	}
 	if t.Block == "" {

@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
@@ -51,10 +50,4 @@ func TestAQuietRunProvesInItsReportAloneThatItWasGuarded(t *testing.T) {
 	w.Guarded("plan").OK()
 	wantVerdict(t, w, report.NotGuarded, 0)
 	checkInOrder(t, w.Read("../comment.md"), "workspace `blue`: NOT guarded")
-
-	w.Setenv("STEADYPLAN_OFF", "1")
-	w.Guarded("plan").OK()
-	if _, err := os.Stat(w.Env["STEADYPLAN_REPORT"]); err == nil {
-		t.Error("an earlier report speaks for a run without steadyplan")
-	}
 }

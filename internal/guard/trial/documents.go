@@ -68,7 +68,8 @@ func variations(tree any, asJSON bool, v variant, serial int) []string {
 	}
 	var trees []any
 	if v == low {
-		trees = append(trees, withScalars(withScalars(tree, otherText), otherNumberOrFlag), withScalars(tree, otherText))
+		otherTexts := withScalars(tree, otherText)
+		trees = append(trees, withScalars(otherTexts, otherNumberOrFlag), otherTexts)
 	} else {
 		trees = append(trees, withScalars(tree, otherNumberOrFlag))
 	}

@@ -25,7 +25,8 @@ func init() {
 				Type: schema.TypeString, Required: true,
 				DiffSuppressFunc: func(_, _, _ string, d *schema.ResourceData) bool {
 					config := d.GetRawConfig()
-					return !config.IsNull() && d.Get("drops").(bool) && !config.GetAttr("value").IsKnown() && d.Id() != ""
+					isUnknown := !config.IsNull() && !config.GetAttr("value").IsKnown()
+					return isUnknown && d.Get("drops").(bool) && d.Id() != ""
 				},
 			},
 		},
