@@ -31,6 +31,8 @@ const (
 	ReadsTolerated
 	// Drifted is a computed value that the refresh has just found changed.
 	Drifted
+	// CopiesArgument is a computed value that holds the old value of an argument which the update changes.
+	CopiesArgument
 )
 
 var reasons = map[Reason]struct{ repair, words string }{
@@ -42,6 +44,7 @@ var reasons = map[Reason]struct{ repair, words string }{
 	Drifted:       {Drift, "the refresh found a new value, and the update may bring another"},
 	ByRule:        {Rules, ""}, // each rule has words of its own
 
+	CopiesArgument: {Drift, "it holds the old value of an argument that changes"},
 	ReadsTolerated: {Rules, "the source of the value is tolerated to come back different"},
 }
 

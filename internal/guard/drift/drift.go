@@ -1,5 +1,6 @@
-// Package drift is the repair that learns from the refresh. A computed value that has changed by itself since the
-// state was written may well change again in an update, and then break the plan of a resource that reads it.
+// Package drift is the repair for computed values that an update is likely to change, though it is planned to keep
+// them, and so to break the plan of a resource that reads one. There are two signs. The refresh has just found the
+// value changed by itself. Or the value is a copy of an argument that the update changes (copies.go).
 //
 // The guard shows it each refresh and each plan. It asks the provider nothing.
 package drift
@@ -54,34 +55,48 @@ func (r *Repair) Forget() {
 	r.unsorted, r.stored = nil, nil
 }
 
-// Propose widens, in an update, the computed values that have drifted and that a resource reads.
+// Propose widens such values in an update, if a resource reads them.
 func (r *Repair) Propose(_ context.Context, p repair.Plan) repair.Proposal {
 	// An earlier repair may have brought a change to light.
 	updates := p.Action == plan.Update && p.Changes() || p.Action == plan.NoOp && len(p.SoFar.Edits) > 0
 	if !updates {
 		return repair.Proposal{}
 	}
+	edits := slices.Concat(widen(p, r.drifted(p), report.Drifted), widen(p, staleCopies(p), report.CopiesArgument))
+	return repair.Proposal{Edits: edits}
+}
+
+func widen(p repair.Plan, paths []cty.Path, reason report.Reason) []repair.Edit {
+	var edits []repair.Edit
+	for _, path := range paths {
+		planned, _ := values.At(p.Repaired, path)
+		edits = append(edits, repair.Edit{
+			Path: path, Value: cty.UnknownVal(planned.Type()), Reason: reason,
+			ChangesOnApply: true, OnlyForChangedReader: true,
+		})
+	}
+	return edits
+}
+
+// isWorthWidening leaves alone a new value in the plan. That is the provider's own forecast, which a reviewer must see.
+func isWorthWidening(p repair.Plan, path cty.Path) bool {
+	prior, _ := values.At(p.Prior, path)
+	planned, isPlanned := values.At(p.Repaired, path)
+	return isPlanned && p.IsLeftToProvider(path) && planned.RawEquals(prior) && p.IsReadByResource(path)
+}
+
+// drifted lists the values that the refresh has found changed.
+func (r *Repair) drifted(p repair.Plan) []cty.Path {
 	encoded, wasRefreshed := r.storedBefore(p)
 	if !wasRefreshed {
-		return repair.Proposal{}
+		return nil
 	}
 	stored, err := encoded.Decode(p.Block.Type())
 	if err != nil {
-		return repair.Proposal{}
+		return nil
 	}
-	var proposal repair.Proposal
-	for _, path := range changedPaths(stored, p.Prior, nil) {
-		// A new value in the plan is the provider's own forecast, which a reviewer must see.
-		prior, _ := values.At(p.Prior, path)
-		planned, isPlanned := values.At(p.Repaired, path)
-		if isPlanned && planned.RawEquals(prior) && p.IsLeftToProvider(path) && p.IsReadByResource(path) {
-			proposal.Edits = append(proposal.Edits, repair.Edit{
-				Path: path, Value: cty.UnknownVal(planned.Type()), Reason: report.Drifted,
-				ChangesOnApply: true, OnlyForChangedReader: true,
-			})
-		}
-	}
-	return proposal
+	isNeedless := func(path cty.Path) bool { return !isWorthWidening(p, path) }
+	return slices.DeleteFunc(changedPaths(stored, p.Prior, nil), isNeedless)
 }
 
 // storedBefore returns what the state held of a plan's object before the refresh.

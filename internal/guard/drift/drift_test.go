@@ -77,11 +77,42 @@ func TestOnlyAComputedValueThatMovedIsWidened(t *testing.T) {
 				return planner.With(refreshed, c.planned)
 			}}
 			plan := fake.Update(refreshed, planner.With(block.Empty(), c.config))
-			plan.IsReadByResource = func(path cty.Path) bool { return !path.Equals(cty.GetAttrPath("unread")) }
-			proposal := repair.Run(t.Context(), []repair.Repair{&r}, plan)
-			if got := strings.Join(planner.Paths(proposal), " "); got != c.want || len(proposal.Failures) > 0 {
-				t.Errorf("widened %q, want %q; failures: %v", got, c.want, proposal.Failures)
+			if got := widened(t, &r, plan); got != c.want {
+				t.Errorf("widened %q, want %q", got, c.want)
 			}
 		})
 	}
+}
+
+func TestACopyOfAChangedArgumentIsWidened(t *testing.T) {
+	for name, c := range map[string]struct{ was, is, zone, token, want string }{
+		"a plain copy":             {was: "blue", is: "green", token: "blue", want: "token"},
+		"in another format":        {was: "colour: blue\n", is: "colour: red\n", token: `["blue"]`, want: "token"},
+		"a part that stays":        {was: "a: blue\nb: teal\n", is: "a: blue\nb: pink\n", token: `{"a":"blue"}`},
+		"another argument has it":  {was: "blue", is: "green", zone: "blue", token: "blue"},
+		"only a part of the value": {was: "blue", is: "green", token: "arn:blue"},
+		"too short to tell":        {was: "on", is: "off", token: "on"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			config := planner.With(block.Empty(), members{"name": text(c.is), "zone": text(c.zone)})
+			computed := members{"token": text(c.token), "unread": text(c.token)}
+			prior := planner.With(planner.With(config, computed), members{"name": text(c.was)})
+			fake := planner.Fake{Block: block, Plans: func(config cty.Value) cty.Value {
+				return planner.With(config, computed)
+			}}
+			if got := widened(t, &drift.Repair{}, fake.Update(prior, config)); got != c.want {
+				t.Errorf("widened %q, want %q", got, c.want)
+			}
+		})
+	}
+}
+
+func widened(t *testing.T, r *drift.Repair, plan repair.Plan) string {
+	t.Helper()
+	plan.IsReadByResource = func(path cty.Path) bool { return !path.Equals(cty.GetAttrPath("unread")) }
+	proposal := repair.Run(t.Context(), []repair.Repair{r}, plan)
+	if len(proposal.Failures) > 0 {
+		t.Fatal(proposal.Failures)
+	}
+	return strings.Join(planner.Paths(proposal), " ")
 }

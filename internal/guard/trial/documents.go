@@ -8,48 +8,35 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/steadyplan/steadyplan/internal/guard/document"
 )
 
 // This file makes samples for a text that holds JSON or YAML. A document with none of the keys that a provider
 // looks for changes nothing in its plan, so a sample keeps the keys of the prior one and changes the values.
 
-// maxDocument keeps the work on one sample small.
-const maxDocument = 1 << 20
-
 // documents returns samples for a hole that are valid documents, boldest first.
 func documents(h hole, v variant, serial int) []string {
 	prefix, prior, text := h.prefix(), h.priorText(), host(v, serial)
 	var all []string
-	if tree, isDocument := parseDocument(prior); isDocument && prefix == "" {
+	if tree, isDocument := document.Parse(prior); isDocument && prefix == "" {
 		all = variations(tree, json.Valid([]byte(prior)), v, serial)
 	} else if rest, continues := strings.CutPrefix(prior, prefix); isDocument && continues {
 		// The first unknown is where the known start ends.
 		all = validDocuments(prefix + text + firstValue.ReplaceAllString(rest, ""))
 	}
-	if document, ok := completeJSON(prefix, text); ok {
-		return append(all, document)
+	if completed, ok := completeJSON(prefix, text); ok {
+		return append(all, completed)
 	}
 	return append(all, completeYAML(prefix, text)...)
 }
 
 var firstValue = regexp.MustCompile(`^[^"'\s,\]}]*`)
 
-// parseDocument reads a mapping or a list. JSON is YAML too.
-func parseDocument(text string) (tree any, ok bool) {
-	if len(text) > maxDocument || yaml.Unmarshal([]byte(text), &tree) != nil {
-		return nil, false
-	}
-	switch tree.(type) {
-	case map[string]any, []any:
-		return tree, true
-	}
-	return nil, false
-}
-
 func validDocuments(texts ...string) []string {
 	var valid []string
 	for _, text := range texts {
-		if _, ok := parseDocument(text); ok {
+		if _, ok := document.Parse(text); ok {
 			valid = append(valid, text)
 		}
 	}
@@ -58,22 +45,22 @@ func validDocuments(texts ...string) []string {
 
 // variations changes all values of a document, then only its texts, and then none but adds a key. The high
 // samples keep the texts, since a provider may take a new name among them for a new object.
-func variations(tree any, asJSON bool, v variant, serial int) []string {
-	otherText := func(scalar any) any {
+func variations(tree document.Tree, asJSON bool, v variant, serial int) []string {
+	otherText := func(scalar document.Tree) document.Tree {
 		text, isText := scalar.(string)
 		if !isText {
 			return scalar
 		}
 		return append(likePrior(text, v, serial), host(v, serial))[0]
 	}
-	var trees []any
+	var trees []document.Tree
 	if v == low {
-		otherTexts := withScalars(tree, otherText)
-		trees = append(trees, withScalars(otherTexts, otherNumberOrFlag), otherTexts)
+		otherTexts := document.WithScalars(tree, otherText)
+		trees = append(trees, document.WithScalars(otherTexts, otherNumberOrFlag), otherTexts)
 	} else {
-		trees = append(trees, withScalars(tree, otherNumberOrFlag))
+		trees = append(trees, document.WithScalars(tree, otherNumberOrFlag))
 	}
-	if mapping, isMapping := tree.(map[string]any); isMapping {
+	if mapping, isMapping := tree.(map[string]document.Tree); isMapping {
 		longer := maps.Clone(mapping)
 		longer["sample"] = host(v, serial)
 		trees = append(trees, longer)
@@ -92,7 +79,7 @@ func variations(tree any, asJSON bool, v variant, serial int) []string {
 	return all
 }
 
-func otherNumberOrFlag(scalar any) any {
+func otherNumberOrFlag(scalar document.Tree) document.Tree {
 	switch scalar := scalar.(type) {
 	case bool:
 		return !scalar
@@ -102,25 +89,6 @@ func otherNumberOrFlag(scalar any) any {
 		return scalar + 1
 	}
 	return scalar
-}
-
-// withScalars returns a copy of a document in which each text, number and flag has gone through change.
-func withScalars(tree any, change func(any) any) any {
-	switch tree := tree.(type) {
-	case map[string]any:
-		changed := map[string]any{}
-		for key, value := range tree {
-			changed[key] = withScalars(value, change)
-		}
-		return changed
-	case []any:
-		changed := make([]any, len(tree))
-		for i, value := range tree {
-			changed[i] = withScalars(value, change)
-		}
-		return changed
-	}
-	return change(tree)
 }
 
 var (
@@ -153,9 +121,9 @@ func completeJSON(prefix, text string) (string, bool) {
 	}
 	closers := closingBrackets(prefix)
 	for _, ending := range jsonEndings {
-		document := prefix + fmt.Sprintf(ending, text) + closers
-		if json.Valid([]byte(document)) {
-			return document, true
+		completed := prefix + fmt.Sprintf(ending, text) + closers
+		if json.Valid([]byte(completed)) {
+			return completed, true
 		}
 	}
 	return "", false

@@ -32,3 +32,14 @@ rule "launch-template-default" {
     equals  = { update_default_version = true }
   }
 }
+
+rule "table-stream" {
+  provider   = "hashicorp/aws"
+  resource   = "aws_dynamodb_table"
+  attributes = ["stream_arn", "stream_label"]
+  reason     = "Switching a stream on, or changing what it carries, makes a new one."
+
+  when {
+    changed = ["stream_enabled", "stream_view_type"]
+  }
+}
