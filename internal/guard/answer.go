@@ -42,10 +42,8 @@ type Edit struct {
 	DependsOnUnknown bool
 	// BuiltIn says that a built-in rule asks for it.
 	BuiltIn bool
-	// OnlyForChangedReader is that of the repair's edit.
-	OnlyForChangedReader bool
-	// ReadsOfNewKeys is set if the edit is only for those who would notice the keys that a map gains.
-	ReadsOfNewKeys []graph.Read
+	// OnlyFor is set if the edit is needless unless one of these readers has a change anyway.
+	OnlyFor []graph.Read
 	// ShowsInput says that the engine would print an old value which holds one of the arguments.
 	ShowsInput bool
 	// Unsettles lists what the apply may change against its plan, where the edit is all that gives it a change.
@@ -96,9 +94,9 @@ func (p *planning) describeEdit(e edit, obstacle Obstacle) Edit {
 	}
 	return Edit{
 		Widening: p.widening(e.Path), Repair: repair, Invisible: e.Invisible, Obstacle: obstacle,
-		DependsOnUnknown: !e.ChangesOnApply, BuiltIn: e.BuiltIn, OnlyForChangedReader: e.OnlyForChangedReader,
-		ReadsOfNewKeys: p.readsOfNewKeys(e),
-		ShowsInput:     p.showsInput(e.Path), Unsettles: p.unsettled(),
+		DependsOnUnknown: !e.ChangesOnApply, BuiltIn: e.BuiltIn,
+		OnlyFor:    p.readsServedBy(e),
+		ShowsInput: p.showsInput(e.Path), Unsettles: p.unsettled(),
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/plugin/relay"
 	"github.com/steadyplan/steadyplan/internal/tf/attrpath"
-	"github.com/steadyplan/steadyplan/internal/tf/config"
 	"github.com/steadyplan/steadyplan/internal/tf/contract"
 	"github.com/steadyplan/steadyplan/internal/tf/graph"
 	"github.com/steadyplan/steadyplan/internal/tf/plan"
@@ -163,7 +161,7 @@ func (g *Guard) decode(
 		Type: request.Type(), Block: resource.Block, Request: request,
 		Prior: decoded[0], Config: decoded[1], Planned: decoded[2],
 		RequiresReplace: response.RequiresReplace(), Legacy: response.Legacy(),
-		IsRead: p.isRead, IsReadByResource: p.isReadByResource,
+		IsRead: p.isRead,
 	}
 	p.Action = contract.ChooseAction(p.Block, p.Prior, p.Planned, p.RequiresReplace)
 	return p, nil
@@ -177,23 +175,19 @@ func (p *planning) isRead(path cty.Path) bool {
 	return len(reached.Readers)+len(reached.Blockers) > 0
 }
 
-func (p *planning) isReadByResource(path cty.Path) bool {
-	isResource := func(reader graph.Reader) bool { return reader.Kind == config.Managed }
-	return p.isRead(path) && slices.ContainsFunc(p.guard.options.Graph.Reach(p.widening(path)).Readers, isResource)
-}
-
-// readsOfNewKeys lists the references that an edit with ForNewKeys is made for.
-func (p *planning) readsOfNewKeys(e edit) []graph.Read {
-	if !e.ForNewKeys || p.guard.options.Graph == nil {
+// readsServedBy lists the references that an edit is made for, if it is only for readers with a change.
+func (p *planning) readsServedBy(e edit) []graph.Read {
+	if !e.OnlyForChangedReader || p.guard.options.Graph == nil {
 		return nil
 	}
-	planned, _ := values.At(p.Planned, e.Path)
-	var keys []string
-	for _, child := range values.Children(planned) {
-		key, _ := values.Name(child.Step)
-		keys = append(keys, key)
+	var steadyKeys []string
+	if planned, _ := values.At(p.Planned, e.Path); e.ForNewKeys {
+		for _, child := range values.Children(planned) {
+			key, _ := values.Name(child.Step)
+			steadyKeys = append(steadyKeys, key)
+		}
 	}
-	return p.guard.options.Graph.ReadsOfNewKeys(p.widening(e.Path), keys)
+	return p.guard.options.Graph.ResourceReads(p.widening(e.Path), steadyKeys)
 }
 
 // widening describes an edit at path in the reference graph's terms.

@@ -61,7 +61,7 @@ func (p *planning) consider(result *outcome, e edit, judge Judge) {
 	if !exists || len(e.Path) == 0 || current.RawEquals(e.Value) {
 		return
 	}
-	if e.ForNewKeys && len(p.readsOfNewKeys(e)) == 0 {
+	if e.OnlyForChangedReader && len(p.readsServedBy(e)) == 0 {
 		return
 	}
 	edited, fits := values.Replace(result.planned, e.Path, e.Value)

@@ -82,7 +82,7 @@ func widen(p repair.Plan, paths []cty.Path, reason report.Reason) []repair.Edit 
 func isWorthWidening(p repair.Plan, path cty.Path) bool {
 	prior, _ := values.At(p.Prior, path)
 	planned, isPlanned := values.At(p.Repaired, path)
-	return isPlanned && p.IsLeftToProvider(path) && planned.RawEquals(prior) && p.IsReadByResource(path)
+	return isPlanned && p.IsLeftToProvider(path) && planned.RawEquals(prior) && p.IsRead(path)
 }
 
 // drifted lists the values that the refresh has found changed.

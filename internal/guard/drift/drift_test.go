@@ -109,7 +109,7 @@ func TestACopyOfAChangedArgumentIsWidened(t *testing.T) {
 
 func widened(t *testing.T, r *drift.Repair, plan repair.Plan) string {
 	t.Helper()
-	plan.IsReadByResource = func(path cty.Path) bool { return !path.Equals(cty.GetAttrPath("unread")) }
+	plan.IsRead = func(path cty.Path) bool { return !path.Equals(cty.GetAttrPath("unread")) }
 	proposal := repair.Run(t.Context(), []repair.Repair{r}, plan)
 	if len(proposal.Failures) > 0 {
 		t.Fatal(proposal.Failures)

@@ -34,8 +34,6 @@ type Plan struct {
 
 	// IsRead reports whether anything in the configuration may refer to an attribute.
 	IsRead func(cty.Path) bool
-	// IsReadByResource counts only the managed resources among those.
-	IsReadByResource func(cty.Path) bool
 
 	// SoFar is what the earlier repairs have proposed, and Repaired is Planned with those edits.
 	SoFar    Proposal

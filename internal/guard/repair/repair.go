@@ -57,8 +57,7 @@ type Edit struct {
 	Undecided []attrpath.Path
 	// OnlyForChangedReader marks an edit that is worth making only if a reader has a change anyway.
 	OnlyForChangedReader bool
-	// ForNewKeys says that the value is a map which only gains keys, and that only a reader can trip over them.
-	// The edit hides what the map holds, so it is made only where a resource would notice the new keys.
+	// ForNewKeys narrows that to the readers who would notice that the map at Path gains keys.
 	ForNewKeys bool
 	// Invisible marks an edit that shows in no plan, and so is not reported.
 	Invisible bool

@@ -44,12 +44,9 @@ func (r Rule) editsForChangedReaders(plan repair.Plan, change Change) []repair.E
 	if !r.Applies(change) {
 		return nil
 	}
-	var edits []repair.Edit
-	for _, edit := range r.addEdits(nil, plan, change) {
-		if plan.IsReadByResource(edit.Path) {
-			edit.OnlyForChangedReader = true
-			edits = append(edits, edit)
-		}
+	edits := r.addEdits(nil, plan, change)
+	for i := range edits {
+		edits[i].OnlyForChangedReader = true
 	}
 	return edits
 }
@@ -68,12 +65,13 @@ func (r Rule) addEdits(edits []repair.Edit, plan repair.Plan, change Change) []r
 			// The engine's strict check refuses a configured set that is unknown as a whole.
 			value = unknownInSet(change, target, edits)
 		}
+		forNewKeys := needsReader && target.GainsKey && r.IsBuiltin()
 		edits = append(edits, repair.Edit{
 			Path: target.Path, Value: value,
 			Reason: report.ByRule, Rule: r.Name, RuleReason: r.Reason,
 			ChangesOnApply: !onUnknownArgument, BuiltIn: r.IsBuiltin(), Undecided: undecided(),
 			// A user who writes such a rule may well want it for an output.
-			ForNewKeys: needsReader && target.GainsKey && r.IsBuiltin(),
+			OnlyForChangedReader: forNewKeys, ForNewKeys: forNewKeys,
 		})
 	}
 	return edits

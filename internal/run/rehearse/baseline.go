@@ -11,7 +11,7 @@ import (
 
 	"github.com/steadyplan/steadyplan/internal/plugin/provider"
 	"github.com/steadyplan/steadyplan/internal/plugin/relay"
-	"github.com/steadyplan/steadyplan/internal/tf/graph"
+	"github.com/steadyplan/steadyplan/internal/tf/addr"
 	"github.com/steadyplan/steadyplan/internal/tf/plan"
 	"github.com/steadyplan/steadyplan/internal/tf/values"
 )
@@ -25,8 +25,8 @@ type baseline struct {
 	objects map[object]*alikeCalls
 	// kept holds the blocks that have an instance which the baseline leaves in place.
 	kept map[string]bool
-	// written holds those that have an instance which it creates or updates.
-	written map[string]bool
+	// written holds the instances that it creates or updates, by block.
+	written map[string][]addr.Resource
 }
 
 // object is what a plan call starts from. All creates of a type have the same one.
@@ -58,14 +58,16 @@ type argument struct {
 
 func newBaseline(first *sideRun) *baseline {
 	b := &baseline{
-		sideRun: first, objects: map[object]*alikeCalls{}, kept: map[string]bool{}, written: map[string]bool{},
+		sideRun: first, objects: map[object]*alikeCalls{}, kept: map[string]bool{},
+		written: map[string][]addr.Resource{},
 	}
 	for _, change := range first.byAddress() {
+		block := change.Address.Block().String()
 		if change.Action.Creates() || change.Action == plan.Update {
-			b.written[change.Address.Block().String()] = true
+			b.written[block] = append(b.written[block], change.Address)
 		}
 		if change.Action == plan.NoOp || change.Action == plan.Update {
-			b.kept[change.Address.Block().String()] = true
+			b.kept[block] = true
 		}
 	}
 	listed := map[question]*planCall{}
@@ -84,9 +86,6 @@ func newBaseline(first *sideRun) *baseline {
 	}
 	return b
 }
-
-// changesResource reports whether a reader is a resource that the apply will plan again.
-func (b *baseline) changesResource(reader graph.Reader) bool { return b.written[reader.Address] }
 
 // owners narrows the configurations that a plan call may be for to those that had it, or its object.
 func (b *baseline) owners(call relay.Call, candidates []*configured) []*configured {

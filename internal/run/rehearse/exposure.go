@@ -73,7 +73,7 @@ func (e *exposure) noteType(t *turn) {
 	}
 	for _, edit := range t.answer.Made {
 		// That a map gains keys says nothing about the rest of an update.
-		e.charted[resourceType] = e.charted[resourceType] || edit.BuiltIn && len(edit.ReadsOfNewKeys) == 0
+		e.charted[resourceType] = e.charted[resourceType] || edit.BuiltIn && len(edit.OnlyFor) == 0
 		if !slices.ContainsFunc(e.widened[resourceType], edit.Widening.Path.Overlaps) {
 			e.widened[resourceType] = append(e.widened[resourceType], edit.Widening.Path)
 		}

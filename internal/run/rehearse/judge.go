@@ -65,10 +65,7 @@ var (
 
 // obstacleTo returns what the side plans so far have against an edit.
 func (r *Rehearsal) obstacleTo(call *planCall, e guard.Edit) guard.Obstacle {
-	if e.OnlyForChangedReader && !slices.ContainsFunc(r.Graph.Reach(e.Widening).Readers, r.baseline.changesResource) {
-		return guard.Obstacle{Kind: guard.Needless}
-	}
-	if r.newKeysGoUnnoticed(call, e) {
+	if r.isNeedless(call, e) {
 		return guard.Obstacle{Kind: guard.Needless}
 	}
 	// A baseline that failed may not have come as far as a condition that refuses the plan, nor as far as the call.

@@ -8,7 +8,7 @@ import (
 	"github.com/steadyplan/steadyplan/internal/tf/graph"
 )
 
-func TestReadsOfNewKeys(t *testing.T) {
+func TestResourceReadsOfNewKeys(t *testing.T) {
 	t.Parallel()
 	for expression, notices := range map[string]bool{
 		`o.one.labels`:                             true,
@@ -33,7 +33,7 @@ func TestReadsOfNewKeys(t *testing.T) {
 			locals { merged = merge(o.one.labels, { more = 1 }) }
 			output "all" { value = o.one.labels }
 			resource "r" "reader" { a = `+expression+` }`)
-		reads := g.ReadsOfNewKeys(graph.Widening{Type: "o", Path: attrpath.MustParse("labels")}, []string{"team"})
+		reads := g.ResourceReads(graph.Widening{Type: "o", Path: attrpath.MustParse("labels")}, []string{"team"})
 		same(t, expression, len(reads) > 0, notices)
 	}
 }

@@ -14,9 +14,9 @@ type Read struct {
 	Source
 }
 
-// ReadsOfNewKeys lists the references by which a managed resource would notice that the map at the widening's path
-// has more keys than these. A reference to one of the keys does not, and nothing but a resource can stop an apply.
-func (g *Graph) ReadsOfNewKeys(w Widening, keys []string) []Read {
+// ResourceReads lists the references by which a managed resource reads the value at the widening's path. Nothing
+// but a resource can stop an apply. If the value is a map, references to the keys that are given do not count.
+func (g *Graph) ResourceReads(w Widening, keys []string) []Read {
 	var reads []Read
 	for _, reader := range g.Reach(w).Readers {
 		if !reader.Direct || reader.Kind != config.Managed {
