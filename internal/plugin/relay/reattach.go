@@ -13,44 +13,6 @@ import (
 	"github.com/steadyplan/steadyplan/internal/tf/engine"
 )
 
-// maxSocketDir leaves room below the directory for a provider's socket within
-// the 104 bytes that a socket's path may have.
-const maxSocketDir = 60
-
-// NewSocketDir makes a directory that only this user can enter. The engine
-// speaks to a reattached provider without TLS, so that is all that protects the
-// credentials which pass. The caller removes it.
-func NewSocketDir() (string, error) {
-	parents := []string{os.TempDir()}
-	if runtime.GOOS != "windows" {
-		parents = append(parents, os.Getenv("XDG_RUNTIME_DIR"), "/tmp", "/var/tmp")
-	}
-	for _, parent := range parents {
-		if dir, ok := socketDirIn(parent); ok {
-			return dir, nil
-		}
-	}
-	const longestParent = maxSocketDir - len("/steady0123456789")
-	return "", fmt.Errorf(
-		"found no place for sockets; set TMPDIR to a writable directory whose path has at most %d characters",
-		longestParent)
-}
-
-func socketDirIn(parent string) (string, bool) {
-	if !filepath.IsAbs(parent) {
-		return "", false
-	}
-	dir, err := os.MkdirTemp(parent, "steady")
-	if err != nil {
-		return "", false
-	}
-	if len(dir) <= maxSocketDir || runtime.GOOS == "windows" {
-		return dir, true
-	}
-	_ = os.Remove(dir)
-	return "", false
-}
-
 // reattachment is one provider's entry in engine.ReattachVariable.
 type reattachment struct {
 	Protocol        string
@@ -77,7 +39,7 @@ func Listen(dir string, relays []*Relay, existing string) (string, error) {
 			return "", fmt.Errorf("listening for the engine: %w", err)
 		}
 		r.Serve(listener)
-		if err := os.Chmod(path, 0o600); err != nil && runtime.GOOS != "windows" {
+		if err := os.Chmod(path, 0o600); err != nil && runtime.GOOS != "windows" { // there it inherits its rights
 			return "", err
 		}
 		// Without Test, closing one instance would kill the process with this Pid.
