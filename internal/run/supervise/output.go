@@ -18,7 +18,7 @@ func (w *Worker) Run(cmd *exec.Cmd, stdout, stderr io.Writer) (Status, error) {
 		return failed, err
 	}
 	errs, ourEnds := out, []*os.File{out.ourEnd}
-	if !sameFile(os.Stdout, os.Stderr) {
+	if !sameOutput(os.Stdout, os.Stderr) {
 		errs, err = w.newTap(os.Stderr, stderr)
 		if err != nil {
 			out.close()
@@ -81,10 +81,4 @@ func (w *Worker) withdraw() {
 	if err := w.engine.Signal(os.Interrupt); err != nil {
 		_ = w.engine.Kill() // Windows has no other signal
 	}
-}
-
-func sameFile(a, b *os.File) bool {
-	infoA, errA := a.Stat()
-	infoB, errB := b.Stat()
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }

@@ -41,3 +41,10 @@ func (t *tap) openTerminal(user *os.File) bool {
 	})
 	return true
 }
+
+// sameOutput reports whether what is written to a and to b ends up in one place.
+func sameOutput(a, b *os.File) bool {
+	infoA, errA := a.Stat()
+	infoB, errB := b.Stat()
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
