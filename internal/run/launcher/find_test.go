@@ -116,6 +116,25 @@ func TestUnnestedUndoesReattached(t *testing.T) {
 	same(t, "nested outside a run", nested, false)
 }
 
+// Outside Linux, the links are all that keeps a provisioner's engine off our sockets.
+func TestEveryRunOfASessionHasTheLinks(t *testing.T) {
+	bin := filepath.Dir(put(t, t.TempDir(), "tofu", ""))
+	shims := filepath.Join(t.TempDir(), "shims")
+	for range 2 {
+		env := Reattached(engine.Env{"PATH=" + bin}, "ours", shims)
+		same(t, "tofu", engine.LookPath(engine.Tofu, env), []string{shims + "/tofu", bin + "/tofu"})
+	}
+}
+
+func TestACopyServesWhereNoLinkCanBeMade(t *testing.T) {
+	dir := t.TempDir()
+	must(t, copyProgram(put(t, dir, "steadyplan", "the program"), dir+"/tofu"))
+	content, err := os.ReadFile(dir + "/tofu")
+	must(t, err)
+	same(t, "content", string(content), "the program")
+	same(t, "executables", engine.LookPath(engine.Tofu, engine.Env{"PATH=" + dir}), []string{dir + "/tofu"})
+}
+
 func TestCallbackIsToldFromANestedRun(t *testing.T) {
 	script, binary := engine.Engine{Path: "/bin/wrapper", Launcher: true}, engine.Engine{Path: "/bin/terraform"}
 	const line = "apply -var password=hunter2"

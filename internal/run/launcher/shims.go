@@ -1,7 +1,9 @@
 package launcher
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -81,13 +83,34 @@ func makeShims(dir string, env engine.Env) error {
 	return nil
 }
 
-// link makes name another name for an executable.
+// link makes name another name for an executable, unless an earlier run of the engine has.
 func link(target, name string) error {
 	if runtime.GOOS == "windows" {
 		name += ".exe"
 	}
-	if err := os.Symlink(target, name); err != nil {
-		return os.Link(target, name) // Windows lets few users make symbolic links
+	if _, err := os.Lstat(name); err == nil {
+		return nil
 	}
-	return nil
+	// Windows lets few users make symbolic links, and a hard one cannot lead to another drive.
+	if os.Symlink(target, name) == nil || os.Link(target, name) == nil {
+		return nil
+	}
+	return copyProgram(target, name)
+}
+
+func copyProgram(from, to string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	copied, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o700)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(copied, source)
+	if err = errors.Join(err, copied.Close()); err != nil {
+		_ = os.Remove(to) // half a program must not be found
+	}
+	return err
 }
