@@ -211,7 +211,7 @@ func (f *finisher) offer(last *outcome, objections []report.Deviation) (*step, s
 
 func (f *finisher) applyWithin(last *outcome, differences []report.Deviation) (*step, string) {
 	var err error
-	if f.stored, err = memfile.Store(f.Dir(), last.planFile); err != nil {
+	if f.stored, err = f.handOver(last); err != nil {
 		return nil, "the new plan was not applied: " + err.Error()
 	}
 	f.result.Rounds++
@@ -231,6 +231,16 @@ func (f *finisher) applyWithin(last *outcome, differences []report.Deviation) (*
 	return &step{line: line, env: f.Env, route: saved, saved: last.plan}, ""
 }
 
+// handOver gives a plan a name that the engine can open. OpenTofu reads it from start to end, since it may have to
+// decrypt it, so a pipe will do. Terraform seeks in it, and only Linux has such files in memory.
+func (f *finisher) handOver(planned *outcome) (memfile.Stored, error) {
+	if !f.Engine.Tofu || !isMadeSince(planned.plan, "v1.7") {
+		return memfile.Store(f.Dir(), planned.planFile)
+	}
+	path, err := memfile.Offer(f.Dir(), "plan", planned.planFile)
+	return memfile.Stored{Path: path}, err
+}
+
 // takesVariablesBesidePlan is true of the engines that may need them: a plan file holds no ephemeral values,
 // and OpenTofu may have to decrypt it. They compare the others with the plan's, and older ones reject them all.
 func takesVariablesBesidePlan(e engine.Engine, p *plan.Plan) bool {
@@ -238,7 +248,13 @@ func takesVariablesBesidePlan(e engine.Engine, p *plan.Plan) bool {
 	if e.Tofu {
 		since = "v1.9"
 	}
-	return p.File == nil || semver.Compare(semver.MajorMinor("v"+p.EngineVersion), since) >= 0
+	return isMadeSince(p, since)
+}
+
+// isMadeSince reports whether an engine of at least that version made the plan. One that we could not read
+// ourselves is taken to be new.
+func isMadeSince(p *plan.Plan, version string) bool {
+	return p.File == nil || semver.Compare(semver.MajorMinor("v"+p.EngineVersion), version) >= 0
 }
 
 // addProgress keeps the account of what was applied true over several applies.

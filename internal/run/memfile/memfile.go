@@ -7,7 +7,6 @@ package memfile
 import (
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"sync/atomic"
 )
@@ -34,16 +33,10 @@ func (s *Sink) readAll(pipe io.ReadCloser) {
 	s.content <- content
 }
 
-// Stored is a file in which the engine can seek, as it must in a plan.
+// Stored is a file in which the engine can seek, as Terraform must in a plan.
 type Stored struct {
 	Path  string
 	Close func()
-}
-
-// storeOnDisk is Store for a system that has no such file in memory.
-func storeOnDisk(dir string, content []byte) (Stored, error) {
-	path := newPath(dir, "stored")
-	return Stored{path, func() { _ = os.Remove(path) }}, os.WriteFile(path, content, 0o600)
 }
 
 var pathsMade atomic.Int64

@@ -1,10 +1,13 @@
-//go:build unix
-
 package memfile
 
 import (
+	"archive/zip"
 	"bytes"
+	"errors"
+	"fmt"
+	"log"
 	"os"
+	"os/exec"
 	"runtime"
 	"strings"
 	"testing"
@@ -50,6 +53,9 @@ func TestAnOfferIsReadWholeEachTime(t *testing.T) {
 		t.Fatalf("got %q, %v", path, err)
 	}
 	for range 20 {
+		if _, err := os.Stat(path); err != nil { // as an engine does before it reads a plan
+			t.Fatal(err)
+		}
 		if got, err := os.ReadFile(path); err != nil || !bytes.Equal(got, large) {
 			t.Fatalf("read %d bytes, want %d: %v", len(got), len(large), err)
 		}
@@ -57,16 +63,40 @@ func TestAnOfferIsReadWholeEachTime(t *testing.T) {
 	checkNoFileIn(t, dir)
 }
 
-func TestAStoredFileHasASizeUntilItIsClosed(t *testing.T) {
+// The test binary plays an engine that reads the end of a stored file first, as that of a zip archive is.
+const readVariable = "MEMFILE_TEST_READ"
+
+func TestMain(m *testing.M) {
+	path := os.Getenv(readVariable)
+	if path == "" {
+		m.Run()
+		return
+	}
+	archive, err := zip.OpenReader(path)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Print(archive.File[0].Name)
+}
+
+func TestAnotherProcessCanSeekInAStoredFileUntilItIsClosed(t *testing.T) {
+	var content bytes.Buffer
+	archive := zip.NewWriter(&content)
+	_, err := archive.Create("tfplan")
+	if err = errors.Join(err, archive.Close()); err != nil {
+		t.Fatal(err)
+	}
 	dir := t.TempDir()
-	stored, err := Store(dir, large)
+	stored, err := Store(dir, content.Bytes())
 	if err != nil {
 		t.Fatal(err)
 	}
-	if info, err := os.Stat(stored.Path); err != nil || info.Size() != int64(len(large)) {
-		t.Errorf("got %v, %v", info, err)
+	reader := exec.Command(os.Args[0])
+	reader.Env = append(os.Environ(), readVariable+"="+stored.Path)
+	if got, err := reader.CombinedOutput(); err != nil || string(got) != "tfplan" {
+		t.Errorf("got %q, %v", got, err)
 	}
-	if runtime.GOOS == "linux" {
+	if runtime.GOOS != "windows" {
 		checkNoFileIn(t, dir)
 	}
 	stored.Close()

@@ -29,20 +29,27 @@ func NewSink(string) (*Sink, error) {
 // Offer returns the path of a named pipe that gives its content to each reader in turn.
 func Offer(_, name string, content []byte) (path string, err error) {
 	path = newPipeName(name)
-	next, err := listen(path)
-	if err != nil {
-		return "", err
-	}
-	go func() {
-		for err := error(nil); err == nil; {
-			reader := accept(next)
-			next, err = listen(path)
-			_, _ = reader.Write(content) // a reader may leave early
-			_ = reader.Sync()            // waits until it has had everything
-			reader.Close()
+	// Even asking whether the file exists takes an end, and a reader that finds none free fails and does not wait.
+	const freeEnds = 8
+	for range freeEnds {
+		end, err := listen(path)
+		if err != nil {
+			return "", err
 		}
-	}()
+		go serve(end, path, content)
+	}
 	return path, nil
+}
+
+// serve gives the content to a reader, and then to the next at a new end.
+func serve(end windows.Handle, path string, content []byte) {
+	for err := error(nil); err == nil; {
+		reader := accept(end)
+		end, err = listen(path)
+		_, _ = reader.Write(content) // a reader may leave early
+		_ = reader.Sync()            // waits until it has had everything
+		reader.Close()
+	}
 }
 
 func newPipeName(name string) string {

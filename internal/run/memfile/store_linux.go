@@ -12,7 +12,8 @@ func Store(dir string, content []byte) (Stored, error) {
 	// In a PID namespace, our own idea of our id may not be that of /proc.
 	self, err := os.Readlink("/proc/self")
 	if err != nil {
-		return storeOnDisk(dir, content)
+		path := newPath(dir, "stored") // without /proc, a file in memory has no name
+		return Stored{path, func() { _ = os.Remove(path) }}, os.WriteFile(path, content, 0o600)
 	}
 	descriptor, err := unix.MemfdCreate("plan", unix.MFD_CLOEXEC)
 	if err != nil {
