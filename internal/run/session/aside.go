@@ -33,6 +33,9 @@ func (s *Session) SidePlan(
 	if err := s.CheckInputs(); err != nil {
 		return rehearse.SidePlan{}, err
 	}
+	if line, err = s.withReadableState(line); err != nil {
+		return rehearse.SidePlan{}, err
+	}
 	sink, err := memfile.NewSink(s.dir)
 	if err != nil {
 		return rehearse.SidePlan{}, err

@@ -53,6 +53,9 @@ func (s *Session) Run(in Invocation) (supervise.Status, enginelog.Log, error) {
 		r.Warm() // an earlier run has used up the process that was waiting
 	}
 
+	if locksBarReading {
+		s.beforeLock.Store(copyState(s.Workdir.StateFile(in.Line, s.Workspace)))
+	}
 	cmd := s.command(in.Line, in.Env, s.real)
 	if in.Line.Command != "plan" && s.Guards() && (s.Graph == nil || s.Graph.HasLocalExec()) {
 		launcher.HideRelays(cmd)

@@ -52,7 +52,9 @@ func (s *Session) ReadPlan(content []byte) (*plan.Plan, error) {
 func (s *Session) ReadState() (*state.State, error) {
 	var text []byte
 	var err error
-	if file, _ := s.Line.Afterwards().Value("state"); file != "" {
+	if copied := s.beforeLock.Load(); copied.standsIn() {
+		text = copied.content
+	} else if file, _ := s.Line.Afterwards().Value("state"); file != "" {
 		text, err = os.ReadFile(s.Workdir.Resolve(file))
 	} else {
 		text, err = s.query(s.queryLine("state pull"))

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/steadyplan/steadyplan/internal/guard"
@@ -57,6 +58,8 @@ type Session struct {
 	inputs     inputs
 	// unrepeatable is why no other run can have the first one's inputs.
 	unrepeatable error
+	// beforeLock is the local state as the latest run found it, or nil.
+	beforeLock atomic.Pointer[stateCopy]
 }
 
 // Open verifies the providers and starts their relays. A check may still be under way when it returns.

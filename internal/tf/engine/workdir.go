@@ -41,24 +41,53 @@ func (w Workdir) Resolve(path string) string {
 	if filepath.IsAbs(path) {
 		return path
 	}
+	if path != "" && os.IsPathSeparator(path[0]) { // on Windows, \dir is at the top of the current drive
+		return filepath.Join(filepath.VolumeName(w.Dir), path)
+	}
 	return filepath.Join(w.Dir, path)
 }
 
 // RemoteBackend returns "remote" or "cloud" if init chose a backend that can
 // run plans on another machine, else "".
 func (w Workdir) RemoteBackend() string {
-	text, err := os.ReadFile(filepath.Join(w.DataDir, "terraform.tfstate"))
-	if err != nil {
-		return ""
-	}
-	var state struct{ Backend struct{ Type string } }
-	if err := json.Unmarshal(text, &state); err != nil {
-		return ""
-	}
-	if backend := state.Backend.Type; backend == "remote" || backend == "cloud" {
+	if backend := w.backend().Type; backend == "remote" || backend == "cloud" {
 		return backend
 	}
 	return ""
+}
+
+// backend is what init notes of the backend. Config holds the settings of the local one.
+type backend struct {
+	Type   string
+	Config struct {
+		Path         string
+		WorkspaceDir string `json:"workspace_dir"`
+	}
+}
+
+// backend is empty where the configuration names none.
+func (w Workdir) backend() backend {
+	var noted struct{ Backend backend }
+	text, _ := os.ReadFile(filepath.Join(w.DataDir, "terraform.tfstate"))
+	_ = json.Unmarshal(text, &noted) // the engine reports a file that it cannot use
+	return noted.Backend
+}
+
+// StateFile returns the file that holds the state for a command in a workspace. It is "" unless the backend is local.
+func (w Workdir) StateFile(line CommandLine, workspace string) string {
+	const name = "terraform.tfstate"
+	b := w.backend()
+	named, _ := line.Value("state")
+	switch {
+	case b.Type != "" && b.Type != "local":
+		return ""
+	case named != "":
+		return w.Resolve(named)
+	case workspace == "default":
+		return w.Resolve(cmp.Or(b.Config.Path, name))
+	default:
+		return w.Resolve(filepath.Join(cmp.Or(b.Config.WorkspaceDir, name+".d"), workspace, name))
+	}
 }
 
 // Workspace returns the workspace that an engine would use if it started now.
