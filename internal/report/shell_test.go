@@ -2,6 +2,7 @@ package report_test
 
 import (
 	"os/exec"
+	"runtime"
 	"testing"
 
 	"github.com/steadyplan/steadyplan/internal/report"
@@ -31,6 +32,9 @@ func TestCommandsAreQuotedForEachShell(t *testing.T) {
 }
 
 func TestAnAddressSurvivesARealShell(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a shell there splits its command line by other rules than Go joins it")
+	}
 	const address = `module.m["$HOME; *"].a.b["it's \"x\" \\ ` + "`id`" + `"]`
 	for program, shell := range map[string]report.Shell{"sh": report.POSIX, "fish": report.Fish} {
 		if _, err := exec.LookPath(program); err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/steadyplan/steadyplan/test/testkit"
+	"github.com/steadyplan/steadyplan/test/testkit/toolbox"
 )
 
 var update = flag.Bool("update", false, "rewrite the output that the manual shows")
@@ -98,8 +99,8 @@ func (r *reader) start(files testkit.Files) {
 	}
 	bin := filepath.Join(r.w.Private, "bin")
 	check(r.t, os.Mkdir(bin, 0o755))
-	check(r.t, os.Symlink(r.engine.Path, filepath.Join(bin, "terraform")))
-	check(r.t, os.Symlink(r.steadyplan, filepath.Join(bin, "steadyplan")))
+	check(r.t, os.Symlink(r.engine.Path, filepath.Join(bin, toolbox.Executable("terraform"))))
+	check(r.t, os.Symlink(r.steadyplan, filepath.Join(bin, toolbox.Executable("steadyplan"))))
 	putFirstOnPath(r.w, bin)
 	for _, name := range []string{"TF_INPUT", "TF_IN_AUTOMATION", "STEADYPLAN_REPORT"} {
 		delete(r.w.Env, name)

@@ -80,6 +80,8 @@ func NewWorkspaceOn(t testing.TB, engine Engine, files Files) *Workspace {
 	t.Helper()
 	private, err := os.MkdirTemp("", "sp") // t.TempDir is too long a path for sockets
 	check(t, err)
+	private, err = filepath.EvalSymlinks(private) // on macOS it is behind a link, and on Windows abbreviated
+	check(t, err)
 	w := &Workspace{Dir: filepath.Join(private, "work"), Private: private, Engine: engine, t: t}
 	t.Cleanup(w.remove)
 	check(t, os.Mkdir(w.Dir, 0o755))

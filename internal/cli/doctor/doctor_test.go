@@ -159,8 +159,8 @@ func TestALauncherIsNamedAndNotRun(t *testing.T) {
 	t.Parallel()
 	w := testkit.NewWorkspace(t, testkit.Files{"main.tf": faulty})
 	w.Init()
-	w.WriteProgram(w.Path("wrapper"), "#!/bin/sh\ntouch ran\n")
-	w.Setenv("STEADYPLAN_ENGINE", w.Path("wrapper"))
+	w.WriteProgram(w.Path("wrapper.cmd"), "#!/bin/sh\necho >ran\n") // Windows goes by the name's ending
+	w.Setenv("STEADYPLAN_ENGINE", w.Path("wrapper.cmd"))
 	checkup := ask(t, w)
 	// Whether it can be followed depends on the system.
 	explained := kinds(checkup) == "launcher" || strings.Contains(strings.Join(checkup.Notes, " "), "launcher")

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"testing"
 	"time"
 
@@ -18,7 +19,7 @@ import (
 // startChromium starts the chromium on PATH, without any traffic of its own.
 func startChromium(t *testing.T) *rod.Browser {
 	path, err := exec.LookPath("chromium")
-	if err != nil && os.Getenv("CI") != "" {
+	if err != nil && os.Getenv("CI") != "" && runtime.GOOS == "linux" {
 		t.Fatal(err)
 	}
 	if err != nil {

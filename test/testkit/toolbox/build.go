@@ -47,7 +47,7 @@ func build(pkg, name string, race bool) (string, error) {
 		return "", err
 	}
 	dir := inTools("build", name, fmt.Sprintf("%.6x", sha256.Sum256([]byte(id))))
-	binary := filepath.Join(dir, executable(path.Base(pkg)))
+	binary := filepath.Join(dir, Executable(path.Base(pkg)))
 	if err := link(latest, binary); err != nil {
 		return "", err
 	}
@@ -91,17 +91,17 @@ func Kubernetes() (string, error) { return Conda("kubernetes-server=1.34.3", "et
 // terraform of its own, so its folder must stay off PATH.
 func Terragrunt() (string, error) {
 	bin, err := Conda("terragrunt=1.0.6")
-	return filepath.Join(bin, executable("terragrunt")), err
+	return filepath.Join(bin, Executable("terragrunt")), err
 }
 
 // Mise installs the version manager, and returns the executable.
 func Mise() (string, error) {
 	bin, err := Conda("mise=2026.4.3")
-	return filepath.Join(bin, executable("mise")), err
+	return filepath.Join(bin, Executable("mise")), err
 }
 
 // Actionlint installs the linter of GitHub's workflows, and returns the executable.
 func Actionlint() (string, error) {
 	bin, err := Conda("actionlint=1.7.12")
-	return filepath.Join(bin, executable("actionlint")), err
+	return filepath.Join(bin, Executable("actionlint")), err
 }

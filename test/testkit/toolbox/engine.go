@@ -55,7 +55,7 @@ func FindEngine(name string) (Engine, error) {
 	bin, err := Conda(pin)
 	if !errors.Is(err, ErrNoConda) {
 		program, _, _ := strings.Cut(name, "-")
-		return Engine{name, filepath.Join(bin, executable(program))}, err
+		return Engine{name, filepath.Join(bin, Executable(program))}, err
 	}
 	if path := enginesOnPath[name]; path != "" {
 		return Engine{name, path}, nil

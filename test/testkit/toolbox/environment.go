@@ -3,6 +3,7 @@ package toolbox
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 )
 
 // Environment returns all the variables for a run of the engine or of
@@ -18,6 +19,13 @@ func Environment(engine Engine, private string) (map[string]string, error) {
 	for _, dir := range env {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return nil, err
+		}
+	}
+	if runtime.GOOS == "windows" {
+		env["USERPROFILE"], env["APPDATA"], env["LOCALAPPDATA"] = env["HOME"], env["HOME"], env["XDG_CACHE_HOME"]
+		env["TMP"], env["TEMP"] = env["TMPDIR"], env["TMPDIR"]
+		for _, name := range []string{"SYSTEMROOT", "COMSPEC", "PATHEXT"} { // few programs start without these
+			env[name] = os.Getenv(name)
 		}
 	}
 	env["PATH"] = filepath.Dir(engine.Path) + string(os.PathListSeparator) + os.Getenv("PATH")

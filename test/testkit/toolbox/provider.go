@@ -118,7 +118,7 @@ func (p Provider) Install() (mirror, binary string, err error) {
 	}
 	for _, host := range []string{tofuRegistry, terraformRegistry} {
 		binary = filepath.Join(mirror, host, p.Source, p.Version, runtime.GOOS+"_"+runtime.GOARCH,
-			executable(p.name()+"_v"+p.Version))
+			Executable(p.name()+"_v"+p.Version))
 		if exists(binary) {
 			continue
 		}

@@ -60,7 +60,8 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func executable(name string) string {
+// Executable returns the name that a program's file has on this system.
+func Executable(name string) string {
 	if runtime.GOOS == "windows" {
 		return name + ".exe"
 	}
