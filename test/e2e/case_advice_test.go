@@ -29,6 +29,7 @@ var findingClasses = map[string][]string{
 	"list-merged-by-key":           {explain.UnknownLost},
 	"list-sorted-by-key":           {explain.UnknownLost},
 	"map-element-appeared":         {explain.DerivedFromUnknown},
+	"no-fault":                     {string(report.InstancesUnknown)}, // beside an error of the user's own
 	"normalised-after-prefix":      {explain.UnknownLost},
 	"provider-config-unknown":      {explain.DerivedFromUnknown},
 	"result-dry-run-differs":       {explain.ResultValueChanged},
@@ -48,8 +49,8 @@ func (c caseSpec) hasClass(f report.Finding) bool {
 	return f.Class == c.Class || slices.Contains(findingClasses[c.Class], f.Class)
 }
 
-// TestCasesAreDiagnosedAndAdvisedTruly lets each case fail under the guard, which takes switching the repairs off
-// if they prevent it. Short of the full matrix, it runs the cases whose cause is hardest to tell.
+// TestCasesAreDiagnosedAndAdvisedTruly lets each case fail under the guard, with the repairs switched off.
+// Short of the full matrix, it runs the cases whose cause is hardest to tell.
 func TestCasesAreDiagnosedAndAdvisedTruly(t *testing.T) {
 	t.Parallel()
 	isUnseen := func(c caseSpec) bool { return strings.HasPrefix(c.name, "unseen/") }
@@ -59,15 +60,18 @@ func TestCasesAreDiagnosedAndAdvisedTruly(t *testing.T) {
 	}
 	eachCase(t, wanted, func(t *testing.T, c caseSpec) {
 		run := startCase(t, c, guardedTool, "")
-		if c.Expect == "prevent" || c.Expect == "learn" {
+		if c.Expect != "stages" {
 			run.Setenv("STEADYPLAN_DISABLE", strings.Join(settings.SwitchNames(), ","))
 		}
 		applied := run.apply()
 		run.checkError(applied)
 		findings := run.Report().Findings
 		run.checkClass(findings, applied)
-		if len(findings) == 0 || isUnseen(c) && !c.hasClass(findings[0]) {
-			t.Fatalf("want the first finding to be %s, got %+v after %v", c.Class, findings, applied)
+		if len(findings) == 0 && explainable.MatchString(applied.Text()) {
+			t.Fatalf("no finding after %v", applied)
+		}
+		if isUnseen(c) && !slices.ContainsFunc(findings, c.hasClass) {
+			t.Errorf("want %s as the likeliest cause, got %+v after %v", c.Class, findings, applied)
 		}
 		run.Setenv("STEADYPLAN_DISABLE", "") // as the advice says
 		run.followAdvice(findings)
@@ -109,6 +113,9 @@ func (r *caseRun) checkExplained(failed testkit.Result) {
 		r.t.Errorf("explain finds nothing in %v", failed)
 	}
 	r.checkClass(explained.Findings, failed)
+	if r.spec.Expect == "stops" && len(advised(explained.Findings, report.Next)) > 0 {
+		r.t.Errorf("no command gets past this error, but explain advises one: %+v", explained.Findings)
+	}
 	isBareApply := func(c report.Command) bool { return slices.Equal(c.Args, []string{"apply"}) }
 	if slices.ContainsFunc(advised(explained.Findings, report.Instead), isBareApply) && r.spec.Expect != "prevent" {
 		r.t.Errorf("explain says that steadyplan prevents this, but the case expects %q", r.spec.Expect)

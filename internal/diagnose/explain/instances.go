@@ -2,7 +2,9 @@ package explain
 
 import (
 	"cmp"
+	"slices"
 
+	"github.com/steadyplan/steadyplan/internal/diagnose/enginelog"
 	"github.com/steadyplan/steadyplan/internal/report"
 	"github.com/steadyplan/steadyplan/internal/tf/config"
 	"github.com/steadyplan/steadyplan/internal/tf/graph"
@@ -13,6 +15,7 @@ import (
 func UnknownInstances(facts Facts) []report.Finding {
 	var findings []report.Finding
 	seen := map[config.Pos]bool{}
+	isRefused := slices.ContainsFunc(facts.Errors, func(e enginelog.Error) bool { return e.RefusedByConfiguration })
 	for _, e := range facts.Errors {
 		pos := config.Pos{File: e.File, Line: e.Line}
 		if !e.NotKnownYet || seen[pos] {
@@ -24,6 +27,11 @@ func UnknownInstances(facts Facts) []report.Finding {
 			For: resourcesAt(facts.Graph, pos),
 		}
 		finding := wait.Finding(facts.Commands)
+		if isRefused {
+			finding.Advice = "See to the error with which the configuration refuses this plan first: no stage is " +
+				"applied past it. " + finding.Advice
+			finding.Run[0].Use = report.Optional
+		}
 		if e.File != "" {
 			finding.Location = pos.String()
 		}
