@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -174,20 +175,19 @@ func (s *stager) stageStep(targets []string, waits []report.Wait) *step {
 var errStateChanged = errors.New("another run has changed the state since the last stage")
 
 func (s *stager) checkState() error {
-	if s.readStateVersion() != s.stateVersion {
+	now, err := s.ReadStateVersion()
+	if err = cmp.Or(s.stateError, err); err != nil {
+		return fmt.Errorf("steadyplan cannot tell whether another run has changed the state: %w", err)
+	}
+	if now != s.stateVersion {
 		return errStateChanged
 	}
 	return nil
 }
 
-// readStateVersion is empty where nobody will compare it, and where the state cannot be read.
-func (s *stager) readStateVersion() string {
-	if !s.Line.Bool("auto-approve") {
-		return ""
+// noteStateVersion spares the reading where nobody will compare it.
+func (s *stager) noteStateVersion() {
+	if s.Line.Bool("auto-approve") {
+		s.stateVersion, s.stateError = s.ReadStateVersion()
 	}
-	now, err := s.ReadState()
-	if err != nil {
-		return ""
-	}
-	return now.Version
 }

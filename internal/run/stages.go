@@ -34,8 +34,9 @@ type stager struct {
 	addedMoves []string
 	// settling holds the changes that have come back, while a last run writes the outputs.
 	settling []approval.Repeat
-	// stateVersion is that of the state as the last stage left it.
+	// stateVersion is that of the state as the last stage left it, unless stateError has kept it from being read.
 	stateVersion string
+	stateError   error
 }
 
 func newStager(c *command, offered bool) *stager {
@@ -93,7 +94,7 @@ func (s *stager) next(last *outcome) *step {
 		return s.end("") // nothing was applied, so nothing can have come back
 	}
 	s.succeeded = s.succeeded || last.status.OK() && len(stage.Targets) == 0
-	s.stateVersion = s.readStateVersion()
+	s.noteStateVersion()
 	return s.chooseStage(nil)
 }
 

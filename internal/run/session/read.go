@@ -50,8 +50,23 @@ func (s *Session) ReadPlan(content []byte) (*plan.Plan, error) {
 
 // ReadState reads the state as the command has left it.
 func (s *Session) ReadState() (*state.State, error) {
-	var text []byte
-	var err error
+	text, err := s.stateText()
+	if err != nil {
+		return nil, err
+	}
+	return state.Parse(text)
+}
+
+// ReadStateVersion is less than ReadState, and works for an encrypted file too.
+func (s *Session) ReadStateVersion() (string, error) {
+	text, err := s.stateText()
+	if err != nil {
+		return "", err
+	}
+	return state.VersionOf(text)
+}
+
+func (s *Session) stateText() (text []byte, err error) {
 	if copied := s.beforeLock.Load(); copied.standsIn() {
 		text = copied.content
 	} else if file, _ := s.Line.Afterwards().Value("state"); file != "" {
@@ -62,5 +77,5 @@ func (s *Session) ReadState() (*state.State, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the state: %w", err)
 	}
-	return state.Parse(text)
+	return text, nil
 }

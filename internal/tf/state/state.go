@@ -16,8 +16,6 @@ import (
 
 // State holds the objects of managed resources.
 type State struct {
-	// Version is another after each write.
-	Version string
 	Objects []Object
 }
 
@@ -35,8 +33,6 @@ const knownFormat = 4
 
 type stateFile struct {
 	Version   int
-	Lineage   string
-	Serial    uint64
 	Resources []struct {
 		Module, Mode, Type, Name string
 		Instances                []struct {
@@ -60,7 +56,6 @@ func Parse(text []byte) (*State, error) {
 	if json.NewDecoder(bytes.NewReader(text)).Decode(&file) != nil || file.Version != knownFormat {
 		return nil, errFormat
 	}
-	s.Version = fmt.Sprint(file.Lineage, " ", file.Serial)
 	for _, resource := range file.Resources {
 		if resource.Mode != "managed" {
 			continue
@@ -81,6 +76,19 @@ func Parse(text []byte) (*State, error) {
 		}
 	}
 	return s, nil
+}
+
+// VersionOf returns a text that is another after each write of a state. OpenTofu leaves what it takes in clear,
+// even in an encrypted file.
+func VersionOf(text []byte) (string, error) {
+	var file struct {
+		Lineage string
+		Serial  uint64
+	}
+	if len(bytes.TrimSpace(text)) > 0 && json.NewDecoder(bytes.NewReader(text)).Decode(&file) != nil {
+		return "", errFormat
+	}
+	return fmt.Sprint(file.Lineage, " ", file.Serial), nil
 }
 
 func key(text json.RawMessage) addr.Key {

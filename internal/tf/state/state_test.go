@@ -49,6 +49,17 @@ func TestNoStateIsEmptyButAnUnreadableOneIsAnError(t *testing.T) {
 	}
 }
 
+func TestAnEncryptedStateHasAVersion(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"version": 4, "lineage": "a", "serial": 3}`:             "a 3",
+		`{"serial": 4, "lineage": "a", "encrypted_data": "AAAA"}`: "a 4",
+	} {
+		if got, err := state.VersionOf([]byte(text)); got != want || err != nil {
+			t.Errorf("%s: got %q, %v", text, got, err)
+		}
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(sample))
 	f.Fuzz(func(t *testing.T, text []byte) {
