@@ -70,8 +70,7 @@ func (a *answerer) hook(ctx context.Context, call relay.Call, next relay.Handler
 }
 
 func (a *answerer) ask(ctx context.Context, to *configured, call relay.Call, send relay.Handler) (*answer, error) {
-	q := questionOf(to, call)
-	return a.memory.ask(ctx, q, a.calls.count(q), a.informed, call, send)
+	return a.memory.ask(ctx, questionOf(to, call), a.calls, a.informed, call, send)
 }
 
 func (a *answerer) respond(ctx context.Context, to *configured, call relay.Call, send relay.Handler) ([]byte, error) {

@@ -74,12 +74,12 @@ func newMemory() *memory {
 	}
 }
 
-// ask returns the answer to a question that a run has asked some times before. Only if no run has had
+// ask returns the answer to a run's next asking of a question. Only if no run has had
 // that answer does it send the call. With reuse, an answer to an earlier asking will do.
 func (m *memory) ask(
-	ctx context.Context, q question, times int, reuse bool, call relay.Call, send relay.Handler,
+	ctx context.Context, q question, run *calls, reuse bool, call relay.Call, send relay.Handler,
 ) (*answer, error) {
-	a, isNew := m.reserve(q, times, reuse)
+	a, isNew := m.reserve(q, run, reuse)
 	if !isNew {
 		select {
 		case <-a.ready:
@@ -102,9 +102,11 @@ func (m *memory) ask(
 	return a, a.err
 }
 
-func (m *memory) reserve(q question, times int, reuse bool) (a *answer, isNew bool) {
+func (m *memory) reserve(q question, run *calls, reuse bool) (a *answer, isNew bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	// Counted under this lock, or the second of two twins could come first, and both would get one answer.
+	times := run.count(q)
 	known := m.answers[q]
 	if times < len(known) || reuse && len(known) > 0 {
 		return known[times%len(known)], false
