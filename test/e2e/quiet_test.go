@@ -59,7 +59,12 @@ func checkQuietStep(t *testing.T, w *testkit.Workspace, step int) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("step %d shows another plan (-plain +guarded):\n%s", step, diff)
 	}
-	if diff := cmp.Diff(report.Report{}.Normalized(), w.Report()); diff != "" {
+	said := w.Report()
+	if said.Run.Verdict != report.Guarded {
+		t.Errorf("step %d is quiet only for being %s", step, said.Run.Verdict)
+	}
+	said.Run = nil
+	if diff := cmp.Diff(report.Report{}.Normalized(), said); diff != "" {
 		t.Errorf("step %d has something to report:\n%s", step, diff)
 	}
 	if strings.Contains(guarded.Text(), "steadyplan") {

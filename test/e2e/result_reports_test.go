@@ -18,6 +18,7 @@ type remedy int
 
 const (
 	noSetUp remedy = iota
+	// learnedRule is needed only where tolerate_computed is off.
 	learnedRule
 	tolerateBlock
 	noRemedy
@@ -143,12 +144,8 @@ func taints(w *testkit.Workspace) map[string]bool {
 
 // climbRemedies applies every case from scratch, once with each remedy in turn.
 func climbRemedies(t *testing.T, w *testkit.Workspace, apply applier) {
-	learn := map[remedy][]string{learnedRule: {"learn"}, tolerateBlock: {"learn", "--tolerate"}}
-	for _, allowed := range []remedy{noSetUp, learnedRule, tolerateBlock} {
-		if allowed != noSetUp {
-			w.Guarded(learn[allowed]...).OK()
-			w.Write("terraform.tfstate", "")
-		}
+	check := func(allowed remedy) {
+		w.Write("terraform.tfstate", "")
 		applied := apply(w).Exits(1)
 		tainted := taints(w)
 		for _, c := range wrongResults {
@@ -158,6 +155,13 @@ func climbRemedies(t *testing.T, w *testkit.Workspace, apply applier) {
 			}
 		}
 	}
+	check(learnedRule) // by default, what is computed needs no rule
+	w.Setenv("STEADYPLAN_DISABLE", "tolerate-computed")
+	check(noSetUp)
+	w.Guarded("learn").OK()
+	check(learnedRule)
+	w.Guarded("learn", "--tolerate").OK()
+	check(tolerateBlock)
 }
 
 func TestEachKindOfWrongResultTakesItsRemedyAndNoLess(t *testing.T) {

@@ -328,10 +328,11 @@ func TestOneLessonCoversOtherUpdatesAndAddsNoActionToThem(t *testing.T) {
 			t.Errorf("no reader has a change, but the report is %+v", got)
 		}
 		w.Setenv("TF_VAR_note", "2")
-		apply(w).OK()
+		w.Guarded("plan").OK()
 		if got := w.Report().Repairs; len(got) != 1 || got[0].Rule != "sdk_volatile.serial" {
 			t.Errorf("the repairs are %+v", got)
 		}
+		apply(w).OK()
 	})
 }
 
