@@ -2,6 +2,7 @@ package rehearse
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -18,9 +19,8 @@ func TestTwinsThatAskAtOnceEachGetAnAnswerOfTheirOwn(t *testing.T) {
 		m, run := newMemory(), newCalls()
 		q := questionOf(&configured{}, call)
 		var sent atomic.Int64
-		send := func(context.Context, relay.Call) ([]byte, error) {
-			sent.Add(1)
-			return nil, nil
+		send := func(ctx context.Context, _ relay.Call) ([]byte, error) {
+			return fmt.Append(nil, sent.Add(1)), ctx.Err()
 		}
 		var all sync.WaitGroup
 		for range twins {
