@@ -3,7 +3,6 @@ package guard
 import (
 	"context"
 	"fmt"
-	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -44,7 +43,7 @@ func (f Final) giveUpAdded(
 	if owner == nil || response.Diagnostics().HasError() || request.Prior().Untyped().IsNull() {
 		return response
 	}
-	decode := sync.OnceValues(func() (*planning, error) { return f.guard.decode(owner, request, response) })
+	decode := func() (*planning, error) { return f.guard.decode(owner, request, response) }
 	var givesUp bool
 	_ = safely(func() error { // after a fault of ours, the provider's answer stands
 		if f.saved != nil {

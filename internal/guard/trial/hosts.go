@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 var (
@@ -25,13 +26,18 @@ var (
 // A pattern in a provider's message, or a prefix, can lead a sample there. The first ownBytes of
 // the text are the user's own, and may name what they like. So may what is kept of the prior value.
 func namesStranger(text string, ownBytes int, prior string) bool {
-	wasThere := map[string]bool{}
-	for _, name := range dottedName.FindAllString(prior, -1) {
-		wasThere[name] = true
-	}
+	// The prior value may be large, and most samples have no name to look for in it.
+	priorNames := sync.OnceValue(func() map[string]bool {
+		names := map[string]bool{}
+		for _, name := range dottedName.FindAllString(prior, -1) {
+			names[name] = true
+		}
+		return names
+	})
 	for _, span := range dottedName.FindAllStringIndex(text, -1) {
 		start, end := span[0], span[1]
-		if end > ownBytes && !wasThere[text[start:end]] && mayBeReachable(strings.ToLower(text[start:end])) {
+		name := text[start:end]
+		if end > ownBytes && mayBeReachable(strings.ToLower(name)) && !priorNames()[name] {
 			return true
 		}
 	}
